@@ -1,0 +1,32 @@
+"""The interface that every judge meets."""
+
+from collections.abc import Iterator, Sequence
+from typing import Protocol
+
+from memclean.verdicts import Answer, Request
+
+
+class Judge(Protocol):
+    """Says how notes relate. It never decides what is removed.
+
+    Constructing a judge is cheap: models and SDKs load on the first request.
+    """
+
+    @property
+    def name(self) -> str:
+        """The judge as reports name it."""
+
+    @property
+    def fingerprint(self) -> str:
+        """Changes with the model, the prompt and the thresholds; verdicts are cached under it."""
+
+    @property
+    def reads_groups(self) -> bool:
+        """True if a request is one small cluster read whole, false if it is a batch of pairs."""
+
+    def answer(self, requests: Sequence[Request]) -> Iterator[Answer]:
+        """Yield an answer to each request, in any order.
+
+        Raises:
+            MemcleanError: The judge is unavailable, so no other request would do better.
+        """

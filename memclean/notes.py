@@ -1,0 +1,139 @@
+"""A note as the planner sees it, and how Mem0's payloads spell one."""
+
+from __future__ import annotations
+
+import hashlib
+import json
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from datetime import UTC, date, datetime
+from functools import cached_property
+from typing import Any
+
+from pydantic import TypeAdapter, ValidationError
+
+Payload = dict[str, Any]
+Scope = tuple[tuple[str, str], ...]
+
+SCOPE_KEYS = ("user_id", "agent_id", "run_id")
+SPEAKER_KEYS = ("actor_id", "role", "attributed_to")
+TEXT_KEYS = ("data", "memory", "text")
+VECTOR_KEYS = ("vector", "embedding")
+PIN_KEYS = ("pinned", "immutable")
+WATCH_KEY = "memclean_watch"
+
+_CAMEL_CASE = {
+    "user_id": "userId",
+    "agent_id": "agentId",
+    "run_id": "runId",
+    "actor_id": "actorId",
+    "attributed_to": "attributedTo",
+    "created_at": "createdAt",
+    "updated_at": "updatedAt",
+    "text_lemmatized": "textLemmatized",
+    "expiration_date": "expirationDate",
+    "memory_type": "memoryType",
+    "linked_memory_ids": "linkedMemoryIds",
+}
+# Mem0's own keys, and those its exports derive from the text. Everything else is custom metadata.
+_RESERVED = frozenset(
+    {"id", "hash", "score", "metadata", "structured_attributes", WATCH_KEY}
+    | {*TEXT_KEYS, *VECTOR_KEYS, *PIN_KEYS, *SPEAKER_KEYS, *_CAMEL_CASE, *_CAMEL_CASE.values()}
+)
+_TIME = TypeAdapter(datetime)
+_NEVER = datetime.min.replace(tzinfo=UTC)
+
+
+@dataclass(frozen=True, eq=False)
+class Note:
+    """One memory. Times keep the offset they were written with, so `day` is the writer's day."""
+
+    id: str
+    text: str
+    created: datetime | None = None
+    updated: datetime | None = None
+    scope: Scope = ()
+    payload: Payload = field(default_factory=dict, repr=False)
+    watched: bool = False
+
+    @property
+    def day(self) -> date | None:
+        """The day that words such as "tomorrow" count from."""
+        return self.created.date() if self.created else None
+
+    @cached_property
+    def key(self) -> int:
+        """Names all that a judge sees of the note, so a verdict lapses when any of it changes."""
+        seen = json.dumps([self.id, self.text, str(self.day), self.watched]).encode()
+        return int.from_bytes(hashlib.blake2b(seen, digest_size=8).digest(), signed=True)
+
+    @cached_property
+    def age_order(self) -> tuple[bool, datetime, str]:
+        """Sorts oldest first. A note that mirrors a watched file is newer than any other."""
+        return self.watched, self.created or _NEVER, self.id
+
+
+def spelling(payload: Mapping[str, Any], key: str) -> str:
+    """Return the key as this payload spells it, or would if it had it."""
+    camel = _CAMEL_CASE.get(key, key)
+    if key in payload or camel in payload:
+        return key if key in payload else camel
+    return camel if key not in SCOPE_KEYS and "createdAt" in payload else key
+
+
+def lookup(payload: Mapping[str, Any], key: str) -> Any:
+    """Read a key in either spelling, from the top level or an export's nested `metadata`."""
+    value = payload.get(spelling(payload, key))
+    nested = payload.get("metadata")
+    return lookup(nested, key) if value is None and isinstance(nested, dict) else value
+
+
+def text_key(payload: Mapping[str, Any]) -> str | None:
+    """Return the key that holds the text. Mem0's `hash` marks a payload whose text is in `data`."""
+    keys = TEXT_KEYS if "hash" in payload else TEXT_KEYS[::-1]
+    return next((key for key in keys if isinstance(payload.get(key), str)), None)
+
+
+def text_of(payload: Mapping[str, Any]) -> str:
+    key = text_key(payload)
+    return str(payload[key]) if key else ""
+
+
+def scope_of(payload: Mapping[str, Any], keys: Sequence[str]) -> Scope:
+    values = ((key, lookup(payload, key)) for key in keys)
+    return tuple((key, str(value)) for key, value in values if value is not None)
+
+
+def describe_scope(scope: Scope) -> str:
+    return ", ".join(f"{key}={value}" for key, value in scope) or "no scope"
+
+
+def custom_metadata(payload: Mapping[str, Any]) -> Payload:
+    nested = payload.get("metadata")
+    merged = {**(nested if isinstance(nested, dict) else {}), **payload}
+    return {k: value for k, value in merged.items() if k not in _RESERVED and value is not None}
+
+
+def parse_time(value: object) -> datetime | None:
+    """Read ISO 8601 or epoch seconds or milliseconds. No zone means UTC; junk means no time."""
+    try:
+        moment = _TIME.validate_python(value)
+    except ValidationError:
+        return None
+    return moment if moment.tzinfo else moment.replace(tzinfo=UTC)
+
+
+def digest_of(payload: Mapping[str, Any]) -> str:
+    """Fingerprint a payload, to notice that a record moved."""
+    return hashlib.sha256(json.dumps(payload, sort_keys=True).encode()).hexdigest()[:32]
+
+
+def read_note(note_id: str, payload: Payload, scope_keys: Sequence[str] = SCOPE_KEYS) -> Note:
+    return Note(
+        id=note_id,
+        text=text_of(payload),
+        created=parse_time(lookup(payload, "created_at")),
+        updated=parse_time(lookup(payload, "updated_at")),
+        scope=scope_of(payload, scope_keys),
+        payload=payload,
+    )

@@ -1,0 +1,58 @@
+"""The parts of a note that no rewording may change: numbers, names and addresses."""
+
+import re
+import unicodedata
+
+_WORD = re.compile(r"\w+")
+_ADDRESS = re.compile(r"(?:https?://|www\.)\S*[\w/]|[\w.+-]{1,64}@[\w-]+(?:\.[\w-]+)+")
+_NUMBER = re.compile(r"\d+(?:[.,:]\d+)*")
+_SENTENCE_START = re.compile(r"(?:^|[.!?:]\s+)\W*(\w+)")
+_GROUPED_DIGITS = re.compile(r"[1-9]\d{0,2}(?:([.,])\d{3})(?:\1\d{3})*")
+# Capitalised by grammar or by Mem0's habit, without naming anything.
+_NOT_NAMES = frozenset({"i", "user", "usuario", "usuaria", "assistant", "am", "pm"})
+
+
+def normalise(text: str) -> str:
+    """Ignore spacing, a final full stop and the first letter's case; the rest can carry meaning.
+
+    Case elsewhere tells passwords, paths and units apart (MB, Mb), and accents tell words apart.
+    """
+    tidy = " ".join(unicodedata.normalize("NFC", text).split()).removesuffix(".")
+    return tidy[:1].lower() + tidy[1:]
+
+
+def fold(text: str) -> str:
+    """Drop case and accents."""
+    parts = unicodedata.normalize("NFKD", text.casefold())
+    return "".join(part for part in parts if not unicodedata.combining(part))
+
+
+def words(text: str) -> list[str]:
+    return _WORD.findall(fold(text))
+
+
+def numbers(text: str) -> set[str]:
+    """Return the figures, spelt alike whether they were written 1,200 or 1200, and 2.5 or 2,5."""
+    return {
+        re.sub(r"[.,]", "", found) if _GROUPED_DIGITS.fullmatch(found) else found.replace(",", ".")
+        for found in _NUMBER.findall(text)
+    }
+
+
+def addresses(text: str) -> set[str]:
+    return set(_ADDRESS.findall(text))
+
+
+def names(text: str) -> set[str]:
+    """Return the folded words that are capitalised other than by starting a sentence."""
+    starts = {match.start(1) for match in _SENTENCE_START.finditer(text)}
+    found = {
+        fold(match[0])
+        for match in _WORD.finditer(text)
+        if any(letter.isupper() for letter in match[0][match.start() in starts :])
+    }
+    return found - _NOT_NAMES
+
+
+def particulars(text: str) -> set[str]:
+    return numbers(text) | names(text) | addresses(text)
