@@ -1,0 +1,84 @@
+"""Durable, private files."""
+
+import json
+import os
+import shutil
+import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from typing import IO, Any
+
+import portalocker
+
+from memclean.errors import LockedError, MemcleanError
+
+
+def json_bytes(value: Any, indent: int | None = None) -> bytes:
+    """Readable UTF-8 JSON. Half an emoji, which UTF-8 cannot hold, becomes a JSON escape."""
+    return json.dumps(value, ensure_ascii=False, indent=indent).encode(errors="backslashreplace")
+
+
+def read_text(path: Path) -> str:
+    try:
+        return path.read_text("utf-8-sig")
+    except UnicodeDecodeError as error:
+        raise MemcleanError(f"{path} is not UTF-8 text; save it as UTF-8") from error
+    except OSError as error:
+        raise MemcleanError(f"cannot read {path}: {error.strerror}") from error
+
+
+def sync(file: IO[bytes]) -> None:
+    file.flush()
+    os.fsync(file.fileno())
+
+
+def sync_folder(folder: Path) -> None:
+    descriptor = os.open(folder, os.O_RDONLY)
+    try:
+        os.fsync(descriptor)
+    finally:
+        os.close(descriptor)
+
+
+def private_folder(folder: Path) -> Path:
+    folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+    return folder
+
+
+@contextmanager
+def replacing(path: Path) -> Iterator[IO[bytes]]:
+    """Write a file whole or not at all. It keeps its owner and mode; a new one is private."""
+    descriptor, name = tempfile.mkstemp(dir=path.parent, prefix=f".{path.name}.", suffix=".partial")
+    draft = Path(name)
+    try:
+        with os.fdopen(descriptor, "wb") as file:
+            yield file
+            sync(file)
+        if path.exists():
+            shutil.copymode(path, draft)
+            with suppress(PermissionError):
+                os.chown(draft, path.stat().st_uid, path.stat().st_gid)
+        draft.replace(path)
+        sync_folder(path.parent)
+    finally:
+        draft.unlink(missing_ok=True)
+
+
+def write_json(path: Path, value: Any) -> None:
+    with replacing(path) as file:
+        file.write(json_bytes(value, indent=1) + b"\n")
+
+
+@contextmanager
+def locked(path: Path, wait: float, complaint: str) -> Iterator[None]:
+    """Hold an exclusive `flock`, the lock that Qdrant's local mode takes too."""
+    lock = portalocker.Lock(path, mode="a", timeout=wait)
+    try:
+        lock.acquire()
+    except portalocker.LockException as error:
+        raise LockedError(complaint) from error
+    try:
+        yield
+    finally:
+        lock.release()
