@@ -1,0 +1,116 @@
+"""Turns the models' scores into verdicts. Pure functions, with no model behind them."""
+
+from __future__ import annotations
+
+import json
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from memclean.judges.embedded import guards
+from memclean.judges.embedded.labels import Kind, Label
+from memclean.verdicts import Lifetime, Pair, Relation, Timing, Verdict
+
+Logits = Sequence[float]
+
+_REASONS = {
+    Relation.SAME: "Both notes say the same thing.",
+    Relation.NEWER_COVERS: "The newer note says all that the older one says.",
+    Relation.OLDER_COVERS: "The older note says all that the newer one says.",
+    Relation.CONFLICT: "The newer note updates what the older one says.",
+}
+_SUSPICIONS = {
+    Relation.SAME: "The notes may say the same thing",
+    Relation.NEWER_COVERS: "The newer note may say all that the older one says",
+    Relation.OLDER_COVERS: "The older note may say all that the newer one says",
+    Relation.CONFLICT: "The newer note may make the older one outdated",
+}
+
+
+@dataclass(frozen=True)
+class Calibration:
+    """The figures that training sets on whole notebooks.
+
+    `screen` is the logit that sends a pair to the reader. `temperature` and `biases` correct the
+    reader's logits for how rare each label is in a notebook. The rest are chances: from `covers`,
+    `replaces` and `passing` up the judge acts, and from `review` up it is unsure.
+    """
+
+    screen: float
+    temperature: float
+    biases: Sequence[float]
+    covers: float
+    replaces: float
+    passing: float
+    review: float
+
+    @classmethod
+    def read(cls, path: Path) -> Calibration:
+        return cls(**json.loads(path.read_text("utf-8")))
+
+    def chances(self, logits: Logits) -> list[float]:
+        return _softmax(
+            [x / self.temperature + b for x, b in zip(logits, self.biases, strict=True)]
+        )
+
+
+def screened_out(logit: float) -> Verdict:
+    return Verdict(Relation.BOTH, "The notes are about different things.", _softmax([0, logit])[0])
+
+
+def needs_second_reading(forward: Logits, calibration: Calibration) -> bool:
+    """Tell whether the older note may cover the newer, which is then read the other way round."""
+    chance = calibration.chances(forward)
+    if chance[Label.SAME] + chance[Label.NEWER_COVERS] >= calibration.covers:
+        return False
+    return chance[Label.SAME] + chance[Label.OLDER_COVERS] >= calibration.review
+
+
+def verdict(pair: Pair, forward: Logits, backward: Logits | None, limits: Calibration) -> Verdict:
+    """Decide a pair from its reading, and from the one with the notes swapped if there is one."""
+    chance = limits.chances(forward)
+    newer_covers = chance[Label.SAME] + chance[Label.NEWER_COVERS]
+    older_covers = chance[Label.SAME] + chance[Label.OLDER_COVERS]
+    if backward is not None:
+        swapped = limits.chances(backward)
+        older_covers = (older_covers + swapped[Label.SAME] + swapped[Label.NEWER_COVERS]) / 2
+    claims = [
+        (Relation.SAME, min(newer_covers, older_covers), limits.covers),
+        (Relation.NEWER_COVERS, newer_covers, limits.covers),
+        (Relation.OLDER_COVERS, older_covers, limits.covers),
+        (Relation.CONFLICT, chance[Label.REPLACES], limits.replaces),
+    ]
+    for relation, confidence, needed in claims:
+        if confidence >= needed and not guards.objection(pair, relation):
+            if guards.are_separate_days(pair, relation):
+                break
+            return Verdict(relation, _REASONS[relation], confidence)
+
+    relation, confidence, needed = max(claims, key=lambda claim: claim[1])
+    if chance[Label.REPLACES_PART] > max(confidence, chance[Label.BOTH]):
+        reason = "The newer note seems to update only part of the older one."
+        return Verdict(Relation.PART_CONFLICT, reason, chance[Label.REPLACES_PART])
+    if confidence < limits.review:
+        return Verdict(Relation.BOTH, "Each note says something of its own.", 1 - confidence)
+    if guards.are_separate_days(pair, relation):
+        return Verdict(Relation.BOTH, "Each note speaks of the day on which it was written.")
+    doubt = guards.objection(pair, relation) or "the judge is not sure enough"
+    return Verdict(Relation.UNSURE, f"{_SUSPICIONS[relation]}, but {doubt}.", confidence)
+
+
+def timing(logits: Logits, calibration: Calibration) -> Timing:
+    chance = _softmax(logits)
+    plan = chance[Kind.PLAN]
+    if plan >= calibration.passing:
+        return Timing(Lifetime.PASSING, "It is a plan or a passing state.", plan)
+    if plan >= 0.5:
+        return Timing(Lifetime.UNSURE, "It may be a plan, or may hold a lasting fact.", plan)
+    if chance[Kind.EVENT] > chance[Kind.STANDING]:
+        return Timing(Lifetime.LASTING, "It records something that happened.", 1 - plan)
+    return Timing(Lifetime.LASTING, "It stays true after the time that it names.", 1 - plan)
+
+
+def _softmax(logits: Logits) -> list[float]:
+    powers = [math.exp(logit - max(logits)) for logit in logits]
+    return [power / sum(powers) for power in powers]

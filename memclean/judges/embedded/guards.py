@@ -1,0 +1,98 @@
+"""Checks that overrule the reader where a model is known to be careless.
+
+They can only keep a note. Each must let a true translation between English and Spanish through.
+"""
+
+from __future__ import annotations
+
+import re
+from collections import Counter
+from difflib import SequenceMatcher
+
+from memclean import dates, wording
+from memclean.judges.embedded import lexicon
+from memclean.verdicts import Pair, Relation
+
+_IDENTIFIER = re.compile(r"\w*(?:[^\W\d][\d_]|_\w)\w*|(?<!\w)[~.]?/[\w./-]*\w")
+_ALIKE_SPELLING = 0.7
+
+
+def objection(pair: Pair, relation: Relation) -> str:
+    """Return why the relation must not be acted on, as a clause, or ""."""
+    older, newer = pair.older.text, pair.newer.text
+    if relation is Relation.CONFLICT:
+        return "the notes give the same words other roles" if _swaps_roles(older, newer) else ""
+    if relation is Relation.SAME:
+        return missing_from(newer, older) or missing_from(older, newer)
+    if relation is Relation.NEWER_COVERS:
+        return missing_from(newer, older)
+    return missing_from(older, newer)
+
+
+def are_separate_days(pair: Pair, relation: Relation) -> bool:
+    """Tell whether look-alike notes report different days, as "migraine today" does each time."""
+    older, newer = pair.older, pair.newer
+    if older.day == newer.day and older.day is not None:
+        return False
+    if relation is Relation.CONFLICT:
+        return lexicon.reports_its_day(older.text) and lexicon.reports_its_day(newer.text)
+    if not (dates.is_tied_to_day(older.text) and dates.is_tied_to_day(newer.text)):
+        return False
+    end = dates.last_day(older.text, older.day)
+    return end is None or end != dates.last_day(newer.text, newer.day)
+
+
+def missing_from(kept: str, removed: str) -> str:
+    """Return what would be lost if `removed` went because `kept` says it all, or ""."""
+    if figures := lexicon.figures(removed) - lexicon.figures(kept, generous=True):
+        return f"only one of them gives the figure {min(figures)}"
+    if days := lexicon.calendar_words(removed) - lexicon.calendar_words(kept, generous=True):
+        return f"only one of them mentions {min(days)}"
+    if exact := _exact_strings(removed, kept):
+        return f"only one of them has {min(exact)}"
+    if names := _missing_names(removed, kept):
+        return f"only one of them names {min(names).title()}"
+    if lexicon.denies(removed) != lexicon.denies(kept) and _nearly_same_words(removed, kept):
+        return "only one of them is a denial"
+    if _swaps_roles(removed, kept):
+        return "the notes give the same words other roles"
+    return ""
+
+
+def _exact_strings(removed: str, kept: str) -> set[str]:
+    """Return the addresses, paths and identifiers that `kept` lacks. They are never translated."""
+    found = wording.addresses(removed) | set(_IDENTIFIER.findall(removed))
+    return {string for string in found if string.casefold() not in kept.casefold()}
+
+
+def _missing_names(removed: str, kept: str) -> set[str]:
+    kept_words = set(wording.words(kept))
+    missing = {
+        name
+        for name in wording.names(removed) - kept_words - lexicon.COMMON_NOUNS
+        if len(name) > 1 and not lexicon.calendar_words(name, generous=True)
+    }
+    if lexicon.is_spanish(removed) is lexicon.is_spanish(kept) is not None:
+        return missing
+    # Places and languages change their names in translation: Londres, inglés, Alemania.
+    return {
+        name
+        for name in missing
+        if not lexicon.translations(name) & kept_words
+        and all(SequenceMatcher(None, name, word).ratio() < _ALIKE_SPELLING for word in kept_words)
+    }
+
+
+def _nearly_same_words(a: str, b: str) -> bool:
+    """A rewording may turn "avoids meat" into "doesn't eat meat", but then its words differ too."""
+    ours, theirs = (lexicon.stems_without_denial(text) for text in (a, b))
+    return ours == theirs
+
+
+def _swaps_roles(a: str, b: str) -> bool:
+    """Tell "Ann owes Bob" from "Bob owes Ann": the same words, with two of them exchanged."""
+    ours, theirs = wording.words(a), wording.words(b)
+    if Counter(ours) != Counter(theirs):
+        return False
+    moved = [index for index, word in enumerate(ours) if word != theirs[index]]
+    return len(moved) == 2 and bool(set(ours[moved[0] + 1 : moved[1]]) - lexicon.CONJUNCTIONS)

@@ -1,0 +1,102 @@
+"""The judge that runs on this machine."""
+
+from __future__ import annotations
+
+import hashlib
+from collections.abc import Iterator, Sequence
+from functools import cached_property
+from pathlib import Path
+from typing import Protocol
+
+from memclean import dates, wording
+from memclean.errors import MemcleanError
+from memclean.judges.embedded import decide
+from memclean.judges.embedded.decide import Calibration
+from memclean.verdicts import Answer, Findings, Lifetime, Pair, Relation, Request, Timing, Verdict
+
+WEIGHTS = Path(__file__).parent / "weights"
+MAX_TOKENS = 160  # of one note, or about 100 words
+_TOO_LONG = f"The embedded judge reads notes of up to {MAX_TOKENS} tokens (about 100 words)."
+
+
+class Models(Protocol):
+    """What the judge needs of `Cascade`."""
+
+    def length(self, text: str) -> int: ...
+    def screen(self, pairs: Sequence[tuple[str, str]]) -> list[float]: ...
+    def relations(self, pairs: Sequence[tuple[str, str]]) -> list[list[float]]: ...
+    def kinds(self, texts: Sequence[str]) -> list[list[float]]: ...
+
+
+class EmbeddedJudge:
+    """Judges pairs with two small local models. No note leaves the machine.
+
+    The base models come from Hugging Face on first use, or from `model_dir`, laid out as:
+
+        mDeBERTa-v3-base-xnli-multilingual-nli-2mil7/{model.safetensors,tokenizer.json}
+        paraphrase-multilingual-MiniLM-L12-v2/{model.safetensors,tokenizer.json}
+    """
+
+    name = "embedded"
+    reads_groups = False
+
+    def __init__(self, model_dir: Path | None = None) -> None:
+        self._model_dir = model_dir
+
+    @cached_property
+    def fingerprint(self) -> str:
+        """Covers the weights, the calibration and the code, guards included."""
+        code = [*WEIGHTS.parent.glob("*.py"), Path(dates.__file__), Path(wording.__file__)]
+        digest = hashlib.sha256()
+        for path in sorted([*code, *WEIGHTS.iterdir()], key=lambda path: path.name):
+            digest.update(path.read_bytes())
+        return f"embedded-{digest.hexdigest()[:16]}"
+
+    def answer(self, requests: Sequence[Request]) -> Iterator[Answer]:
+        for request in requests:
+            calibration = Calibration.read(WEIGHTS / "calibration.json")
+            yield Answer(request, examine(request, self._models, calibration))
+
+    @cached_property
+    def _models(self) -> Models:
+        try:
+            from memclean.judges.embedded.cascade import Cascade
+
+            return Cascade(WEIGHTS, self._model_dir)
+        except MemcleanError:
+            raise
+        except Exception as error:  # tokenizers and safetensors raise plain exceptions
+            cause = " ".join(f"{type(error).__name__}: {error}".split())
+            raise MemcleanError(f"cannot load the embedded judge's models ({cause})") from error
+
+
+def examine(request: Request, models: Models, calibration: Calibration) -> Findings:
+    """Give a verdict on every pair of a request, and a timing for every dated note."""
+    too_long = {note.key for note in request.notes if models.length(note.text) > MAX_TOKENS}
+    findings = Findings(
+        {pair.key: Verdict(Relation.TOO_LONG, _TOO_LONG) for pair in request.pairs},
+        {note.key: Timing(Lifetime.UNSURE, _TOO_LONG) for note in request.dated},
+    )
+    pairs = [pair for pair in request.pairs if too_long.isdisjoint(pair.key)]
+    for pair, verdict in _compare(pairs, models, calibration):
+        findings.verdicts[pair.key] = verdict
+    dated = [note for note in request.dated if note.key not in too_long]
+    for note, logits in zip(dated, models.kinds([note.text for note in dated]), strict=True):
+        findings.timings[note.key] = decide.timing(logits, calibration)
+    return findings
+
+
+def _compare(
+    pairs: Sequence[Pair], models: Models, calibration: Calibration
+) -> Iterator[tuple[Pair, Verdict]]:
+    texts = [(pair.older.text, pair.newer.text) for pair in pairs]
+    screened = dict(zip(texts, models.screen(texts), strict=True))
+    passed = [key for key, logit in screened.items() if logit >= calibration.screen]
+    forward = dict(zip(passed, models.relations(passed), strict=True))
+    again = [key for key in passed if decide.needs_second_reading(forward[key], calibration)]
+    backward = dict(zip(again, models.relations([(b, a) for a, b in again]), strict=True))
+    for pair, key in zip(pairs, texts, strict=True):
+        if key in forward:
+            yield pair, decide.verdict(pair, forward[key], backward.get(key), calibration)
+        else:
+            yield pair, decide.screened_out(screened[key])

@@ -1,0 +1,1 @@
+"""Trains and calibrates the embedded judge. See README.md."""

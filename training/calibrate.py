@@ -1,0 +1,178 @@
+"""Sets the thresholds on whole notebooks, where nearly every candidate pair is a negative."""
+
+from __future__ import annotations
+
+import logging
+import math
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+import torch
+from safetensors.torch import load_file
+from torch import Tensor
+
+from memclean import dates
+from memclean.judges.embedded import decide
+from memclean.judges.embedded.decide import Calibration
+from memclean.judges.embedded.labels import Kind, Label
+from memclean.judges.embedded.screen import Screen
+from memclean.verdicts import Pair, Relation
+from training.cache import Cache, Shelf, Texts, in_batches
+from training.corpus import DATA, Notebook, read_notebook
+from training.fit_reader import Learner, surprise
+from training.fit_screen import states_of
+
+log = logging.getLogger(__name__)
+
+_SCREEN_RECALL = 0.97
+_LOSS_BUDGET = 0.002  # share of true facts that each kind of removal may cost
+_LEAST_TO_ACT = 0.75
+_REVIEW = 0.15
+_UNRELATED = (Label.BOTH, Label.REPLACES_PART)
+
+
+class Scorer:
+    """The models of one round's folder, with their scores kept there."""
+
+    def __init__(self, folder: Path, cache: Cache) -> None:
+        self._cache, self._screen = cache, Screen().eval()
+        self._screen.load_state_dict(load_file(folder / "screen.safetensors"))
+        self._adapter = {k: v.float() for k, v in load_file(folder / "reader.safetensors").items()}
+        self._logits = Shelf(folder / "logits", self._compute)
+
+    def length(self, text: str) -> int:
+        return len(self._cache.token_states([text])[0])
+
+    def screen(self, pairs: Sequence[tuple[str, str]]) -> list[float]:
+        return self._screen.score(states_of([(b, a) for a, b in pairs], self._cache))
+
+    def relations(self, pairs: Sequence[tuple[str, str]]) -> list[list[float]]:
+        return [row.tolist() for row in self._logits.get([(b, a) for a, b in pairs])]
+
+    def kinds(self, texts: Sequence[str]) -> list[list[float]]:
+        return [row.tolist() for row in self._logits.get([(text,) for text in texts])]
+
+    def _compute(self, inputs: list[Texts]) -> list[Tensor]:
+        model = Learner(self._cache.deberta, self._adapter)
+        states = self._cache.lower_states(inputs)
+        head = "kind" if len(inputs[0]) == 1 else "relation"
+        rows = in_batches(
+            lambda batch: list(model.logits(head, [states[index] for index in batch])),
+            [len(state) for state in states],
+        )
+        return [row.clone() for row in rows]
+
+
+@dataclass(frozen=True)
+class Case:
+    """A candidate pair of a notebook. `allowed` is empty where the labels leave it open."""
+
+    pair: Pair
+    allowed: tuple[Label, ...]
+    notebook: Notebook
+
+    @property
+    def texts(self) -> tuple[str, str]:
+        return self.pair.older.text, self.pair.newer.text
+
+
+def calibrate(scorer: Scorer, cache: Cache) -> Calibration:
+    notebooks = [read_notebook(path) for path in sorted(DATA.glob("notebooks/calibration-*.txt"))]
+    cases = [
+        Case(pair, _allowed(pair, notebook), notebook)
+        for notebook in notebooks
+        for pair in cache.candidates(notebook.notes)
+    ]
+    scores = scorer.screen([case.texts for case in cases])
+    positives = sorted(
+        score
+        for case, score in zip(cases, scores, strict=True)
+        if case.allowed and case.allowed != _UNRELATED
+    )
+    screen = round(positives[int(len(positives) * (1 - _SCREEN_RECALL))], 2)
+    passed = [case for case, score in zip(cases, scores, strict=True) if score >= screen]
+    log.info("%d pairs, %d positive, %d pass the screen", len(cases), len(positives), len(passed))
+
+    known = [case for case in passed if case.allowed]
+    temperature, biases = _fit(scorer.relations([case.texts for case in known]), known)
+    loose = Calibration(screen, temperature, biases, *[_LEAST_TO_ACT] * 3, _REVIEW)
+    facts = sum(mark == "K" for notebook in notebooks for mark, _ in notebook.labels.values())
+    mistakes = _mistakes([case for case in known if case.allowed == _UNRELATED], scorer, loose)
+    mistakes["passing"] = _timing_mistakes(notebooks, scorer)
+    limits = {name: _threshold(chances, facts) for name, chances in mistakes.items()}
+    return replace(loose, **limits)
+
+
+def _allowed(pair: Pair, notebook: Notebook) -> tuple[Label, ...]:
+    def fact(note_id: str) -> str:
+        mark, others = notebook.labels[note_id]
+        return others[0] if mark == "S" else note_id
+
+    def leads_to(note_id: str) -> set[str]:
+        return {note_id}.union(*map(leads_to, notebook.labels[note_id][1]))
+
+    older, newer = fact(pair.older.id), fact(pair.newer.id)
+    (older_mark, older_by), (newer_mark, newer_by) = notebook.labels[older], notebook.labels[newer]
+    if older == newer:
+        return Label.SAME, Label.NEWER_COVERS, Label.OLDER_COVERS
+    if newer in map(fact, older_by):
+        return (Label.REPLACES,) if older_mark == "O" else (Label.NEWER_COVERS, Label.SAME)
+    if older in map(fact, newer_by) and newer_mark == "D":
+        return Label.OLDER_COVERS, Label.SAME
+    is_open = leads_to(older) & leads_to(newer) or older_mark == "X"
+    return () if is_open else _UNRELATED
+
+
+def _fit(logits: list[list[float]], cases: Sequence[Case]) -> tuple[float, list[float]]:
+    """Fit a temperature and a bias for each label by maximum likelihood."""
+    raw, allowed = torch.tensor(logits), [case.allowed for case in cases]
+    temperature, biases = torch.ones(1), torch.zeros(len(Label))
+    optimiser = torch.optim.Adam([temperature.requires_grad_(), biases.requires_grad_()], 0.03)
+    for _ in range(200):
+        optimiser.zero_grad()
+        # The notebooks do not tell some labels apart, so the biases are held towards zero.
+        (surprise(raw / temperature + biases, allowed).sum() + biases.square().sum()).backward()
+        optimiser.step()
+    return round(temperature.item(), 3), [round(bias, 3) for bias in biases.tolist()]
+
+
+def _mistakes(
+    negatives: Sequence[Case], scorer: Scorer, loose: Calibration
+) -> dict[str, list[float]]:
+    """Return the confidence with which each true fact would be lost under loose thresholds."""
+    lost: dict[str, dict[int, float]] = {
+        name: defaultdict(float) for name in ("covers", "replaces")
+    }
+    for case, forward in zip(
+        negatives, scorer.relations([c.texts for c in negatives]), strict=True
+    ):
+        older, newer = case.texts
+        again = decide.needs_second_reading(forward, loose)
+        backward = scorer.relations([(newer, older)])[0] if again else None
+        verdict = decide.verdict(case.pair, forward, backward, loose)
+        if verdict.relation in (Relation.BOTH, Relation.UNSURE, Relation.PART_CONFLICT):
+            continue
+        loser = case.pair.newer if verdict.relation is Relation.OLDER_COVERS else case.pair.older
+        if case.notebook.labels[loser.id][0] == "K":
+            worst = lost["replaces" if verdict.relation is Relation.CONFLICT else "covers"]
+            worst[loser.key] = max(worst[loser.key], verdict.confidence)
+    return {name: list(worst.values()) for name, worst in lost.items()}
+
+
+def _timing_mistakes(notebooks: Sequence[Notebook], scorer: Scorer) -> list[float]:
+    at_risk = [
+        note.text
+        for notebook in notebooks
+        for note in notebook.notes
+        if notebook.labels[note.id][0] == "K"
+        and (dates.last_day(note.text, note.day) or notebook.now) < notebook.now
+    ]
+    return torch.tensor(scorer.kinds(at_risk)).softmax(-1)[:, Kind.PLAN].tolist()
+
+
+def _threshold(mistakes: list[float], facts: int) -> float:
+    """Return the lowest threshold, in hundredths, that stays within the budget of lost facts."""
+    over_budget = sorted(mistakes, reverse=True)[int(facts * _LOSS_BUDGET) :]
+    return max(_LEAST_TO_ACT, math.floor(100 * max(over_budget, default=0.0) + 1) / 100)

@@ -1,0 +1,57 @@
+"""Reads the model-written data under `data/`, whose README gives the formats."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from datetime import UTC, date, datetime
+from pathlib import Path
+
+from memclean.judges.embedded.labels import Kind
+from memclean.notes import Note
+
+DATA = Path(__file__).parent / "data"
+_KINDS = {"P": Kind.PLAN, "E": Kind.EVENT, "L": Kind.STANDING}
+
+Thread = list[tuple[str, str]]  # mark and text, the anchor first
+
+
+@dataclass(frozen=True)
+class Notebook:
+    """Notes, with each one's mark and the ids of the notes that its label names."""
+
+    now: date
+    notes: list[Note]
+    labels: dict[str, tuple[str, list[str]]]
+
+
+def read_threads(path: Path) -> list[Thread]:
+    threads: list[Thread] = []
+    for line in _lines(path):
+        mark, text = line.split(" ", 1)
+        if mark not in set("@=+->%~"):
+            raise ValueError(f"{path.name}: unknown mark in {line!r}")
+        if mark == "@":
+            threads.append([])
+        threads[-1].append((mark, text))
+    return threads
+
+
+def read_timings(path: Path) -> list[tuple[str, Kind]]:
+    return [(line[2:], _KINDS[line[0]]) for line in _lines(path)]
+
+
+def read_notebook(path: Path) -> Notebook:
+    now = date.fromisoformat(path.read_text("utf-8").split("\n", 1)[0].split()[-1])
+    notes, labels = [], {}
+    for line in _lines(path):
+        number, day, label, text = (cell.strip() for cell in line.split("|", 3))
+        note_id = number.zfill(4)  # ids break ties between notes of one day
+        notes.append(Note(note_id, text, datetime.fromisoformat(day).replace(tzinfo=UTC)))
+        labels[note_id] = label[0], [other.zfill(4) for other in label[1:].split(",") if other]
+    return Notebook(now, notes, labels)
+
+
+def _lines(path: Path) -> Iterator[str]:
+    stripped = (line.strip() for line in path.read_text("utf-8").splitlines())
+    return (line for line in stripped if line and not line.startswith("#"))

@@ -1,0 +1,89 @@
+"""Turns threads and timing lists into labelled examples."""
+
+from __future__ import annotations
+
+import hashlib
+from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import permutations
+from pathlib import Path
+
+from memclean.judges.embedded.labels import Label
+from memclean.notes import Note
+from training.cache import Cache, Texts
+from training.corpus import Thread, read_threads, read_timings
+
+# For the marks of an older and a newer note of one thread: their relation, and the share of such
+# pairs that the reader is taught. Marks that leave the relation open are absent.
+_RELATIONS = {
+    "@>": (Label.REPLACES, 1.0),
+    "=>": (Label.REPLACES, 0.9),
+    "@%": (Label.REPLACES_PART, 1.0),
+    "=%": (Label.REPLACES_PART, 1.0),
+    "@=": (Label.SAME, 0.55),
+    "=@": (Label.SAME, 0.55),
+    "@+": (Label.NEWER_COVERS, 0.6),
+    "-@": (Label.NEWER_COVERS, 0.6),
+    "=+": (Label.NEWER_COVERS, 0.6),
+    "-=": (Label.NEWER_COVERS, 0.6),
+    "+@": (Label.OLDER_COVERS, 0.6),
+    "@-": (Label.OLDER_COVERS, 0.6),
+    "+=": (Label.OLDER_COVERS, 0.6),
+    "=-": (Label.OLDER_COVERS, 0.6),
+    "@~": (Label.BOTH, 0.85),
+    "~@": (Label.BOTH, 0.2),
+    "=~": (Label.BOTH, 0.2),
+    "~=": (Label.BOTH, 0.1),
+    "~>": (Label.BOTH, 0.3),
+    ">~": (Label.BOTH, 0.1),
+}
+# Pairs about one fact whose exact relation is open. They teach the screen alone.
+_RELATED = frozenset({">@", ">=", ">>", "+>", "->", "+%", "%@", "+-", "-+", "=="})
+_NOT_BOTH = tuple(label for label in Label if label is not Label.BOTH)
+
+
+@dataclass(frozen=True)
+class Example:
+    """Texts for the reader, newer first, and the outputs that count as right.
+
+    `share` is the chance that a round of training draws this example.
+    """
+
+    texts: Texts
+    allowed: tuple[int, ...]
+    source: str
+    share: float = 1.0
+
+    def drawn(self, salt: str) -> bool:
+        """Draw by the texts alone, so that adding data leaves the other draws as they were."""
+        digest = hashlib.sha256(repr((salt, self.texts)).encode()).digest()
+        return int.from_bytes(digest[:4]) < self.share * 2**32
+
+
+def thread_examples(path: Path) -> Iterator[Example]:
+    for thread in read_threads(path):
+        for (older_mark, older), (newer_mark, newer) in permutations(thread, 2):
+            if found := _RELATIONS.get(older_mark + newer_mark):
+                yield Example((newer, older), (found[0],), "threads", found[1])
+            elif older_mark + newer_mark in _RELATED:
+                yield Example((newer, older), _NOT_BOTH, "related", 0.0)
+
+
+def mined_examples(path: Path, cache: Cache) -> Iterator[Example]:
+    """Yield the candidate pairs that join two threads of one file. Both notes always stand."""
+    threads: list[Thread] = read_threads(path)
+    notes = [
+        Note(f"{number}:{mark}:{line}", text)
+        for number, thread in enumerate(threads)
+        for line, (mark, text) in enumerate(thread)
+    ]
+    for pair in cache.candidates(notes):
+        (a_thread, a_mark, _), (b_thread, _, _) = (note.id.split(":") for note in pair[:2])
+        if a_thread != b_thread:
+            # An update goes last, where its cue words ("now", "no longer") tempt the most.
+            older, newer = (pair.newer, pair.older) if a_mark in ">%" else (pair.older, pair.newer)
+            yield Example((newer.text, older.text), (Label.BOTH,), "mined", 0.0)
+
+
+def timing_examples(path: Path) -> Iterator[Example]:
+    return (Example((text,), (kind,), "timing") for text, kind in read_timings(path))
