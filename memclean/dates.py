@@ -22,6 +22,7 @@ _WEEKDAY = (
     "(?:(?:mon|tues|wednes|thurs|fri|satur|sun)day"
     "|lunes|martes|miercoles|jueves|viernes|sabado|domingo)"
 )
+CALENDAR_WORD = re.compile(rf"{_MONTH}|{_WEEKDAY}s?")
 _ORDINAL = r"(?:st|nd|rd|th|ro|o)"
 _DAY = rf"\d{{1,2}}{_ORDINAL}?"
 _YEAR = r"(?:,? (?:de |del |of )?20\d\d)"
@@ -225,5 +226,5 @@ def last_day(text: str, written: date | None) -> date | None:
     if only_starts and not spans:
         return None
     # A length may run from the latest day named ("from Monday, for two weeks").
-    end = sum(spans, start=datetime.combine(latest, time(23, 59))).date()
+    end = (datetime.combine(latest, time(23, 59)) + sum(spans, relativedelta())).date()
     return end if end >= written else None

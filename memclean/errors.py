@@ -1,10 +1,16 @@
 """Errors whose message is one line fit for a user, each with its exit code."""
 
+from collections.abc import Sequence
+
 
 class MemcleanError(Exception):
     """Something was wrong with the input or the environment."""
 
     exit_code = 1
+
+    def __init__(self, message: str, details: Sequence[str] = ()) -> None:
+        super().__init__(message)
+        self.details = tuple(details)
 
 
 class UsageError(MemcleanError):

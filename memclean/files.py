@@ -6,6 +6,7 @@ import shutil
 import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from dataclasses import fields
 from pathlib import Path
 from typing import IO, Any
 
@@ -14,9 +15,15 @@ import portalocker
 from memclean.errors import LockedError, MemcleanError
 
 
+def plain(value: Any) -> dict[str, Any]:
+    """Return a dataclass's fields; unlike `asdict`, without copying what they hold."""
+    return {field.name: getattr(value, field.name) for field in fields(value)}
+
+
 def json_bytes(value: Any, indent: int | None = None) -> bytes:
     """Readable UTF-8 JSON. Half an emoji, which UTF-8 cannot hold, becomes a JSON escape."""
-    return json.dumps(value, ensure_ascii=False, indent=indent).encode(errors="backslashreplace")
+    text = json.dumps(value, ensure_ascii=False, indent=indent, default=plain)
+    return text.encode(errors="backslashreplace")
 
 
 def read_text(path: Path) -> str:

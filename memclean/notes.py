@@ -21,6 +21,7 @@ TEXT_KEYS = ("data", "memory", "text")
 VECTOR_KEYS = ("vector", "embedding")
 PIN_KEYS = ("pinned", "immutable")
 WATCH_KEY = "memclean_watch"
+MAX_NOTE_CHARS = 4000
 
 _CAMEL_CASE = {
     "user_id": "userId",

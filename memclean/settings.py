@@ -110,6 +110,7 @@ class Settings(_Strict):
     model_dir: UserPath | None = None
     base_url: str | None = None
     api_key_env: str | None = None
+    json_schema: bool = True
     concurrency: int = Field(4, ge=1, le=64)
     timeout: float = Field(300, gt=0)
     max_calls: Count | None = None
@@ -122,7 +123,7 @@ class Settings(_Strict):
     before_apply: str | None = None
     after_apply: str | None = None
     lock_wait: float = Field(10, ge=0)
-    ping_url: str | None = None
+    ping_url: str | None = Field(None, pattern=r"^https?://\S+$")
     keep_daily: Count = 7
     keep_weekly: Count = 4
     keep_monthly: Count = 6
@@ -189,7 +190,9 @@ def configure(config: Path | str | None, given: Mapping[str, Any]) -> Configurat
     keys = {}
     if settings.env_file:
         read_text(settings.env_file)  # dotenv would pass over a missing file in silence
-        keys = {k: v for k, v in dotenv_values(settings.env_file, encoding="utf-8-sig").items() if v}
+        keys = {
+            k: v for k, v in dotenv_values(settings.env_file, encoding="utf-8-sig").items() if v
+        }
     return Configuration(settings, origins, file, keys | dict(os.environ))
 
 

@@ -122,3 +122,16 @@ class Answer:
     findings: Findings = field(default_factory=Findings)
     failure: str = ""
     tokens: int = 0
+
+
+def reconcile(earlier: Verdict | None, later: Verdict) -> Verdict:
+    """Combine two readings of one pair. Where they disagree, a person decides."""
+    if earlier is None or earlier.relation is Relation.SILENT:
+        return later
+    relations = {earlier.relation, later.relation}
+    if len(relations) == 1 or later.relation is Relation.SILENT:
+        return earlier
+    if Relation.SAME in relations and relations & {Relation.OLDER_COVERS, Relation.NEWER_COVERS}:
+        return later if earlier.relation is Relation.SAME else earlier
+    reason = f"Two readings disagree: {earlier.relation} and {later.relation}."
+    return earlier if earlier.relation is Relation.UNSURE else Verdict(Relation.UNSURE, reason, 0.5)

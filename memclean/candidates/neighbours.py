@@ -74,9 +74,9 @@ def nearest_by_meaning(vectors: Vectors, count: int) -> tuple[Vectors, NDArray[n
         lists.train(vectors)
         lists.nprobe = 16
         lists.add(vectors)
-        return lists.search(vectors, count)  # type: ignore[no-any-return]
+        return lists.search(vectors, count)
     index.add(vectors)
-    return index.search(vectors, min(count, size))  # type: ignore[no-any-return]
+    return index.search(vectors, min(count, size))
 
 
 def nearest_by_words(texts: Sequence[str], count: int) -> Iterator[tuple[int, int]]:

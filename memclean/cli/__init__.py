@@ -1,0 +1,51 @@
+"""The command line: one thin file per command."""
+
+from importlib.metadata import version as installed_version
+from typing import Annotated
+
+import typer
+
+from memclean.cli.apply import apply
+from memclean.cli.candidates import candidates
+from memclean.cli.clean import clean
+from memclean.cli.remember import remember
+from memclean.cli.restore import restore
+from memclean.cli.snapshots import snapshot, snapshots
+from memclean.cli.undo import undo
+from memclean.cli.vetoes import vetoes
+
+app = typer.Typer(
+    name="memclean",
+    help="Clean an AI agent's Mem0 memory of duplicate, outdated and expired notes, reversibly.",
+    epilog="Exit codes: 0 done, 1 error, 2 usage, 3 partly done, 4 stopped by a safety limit, "
+    "11 locked, 130 interrupted.",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+)
+
+for panel, commands in {
+    "Clean": (clean, apply, remember, candidates),
+    "Go back": (undo, restore, snapshot, snapshots, vetoes),
+}.items():
+    for function in commands:
+        app.command(rich_help_panel=panel)(function)
+
+
+def _print_version(wanted: bool) -> None:
+    if wanted:
+        print(f"memclean {installed_version('memclean')}")
+        raise typer.Exit
+
+
+@app.callback()
+def _options(
+    version: Annotated[
+        bool, typer.Option("--version", callback=_print_version, help="Print the version.")
+    ] = False,
+) -> None:
+    pass
+
+
+def main() -> None:
+    app(prog_name="memclean")

@@ -1,7 +1,7 @@
 """The interface that every judge meets."""
 
 from collections.abc import Iterator, Sequence
-from typing import Protocol
+from typing import Protocol, runtime_checkable
 
 from memclean.verdicts import Answer, Request
 
@@ -30,3 +30,14 @@ class Judge(Protocol):
         Raises:
             MemcleanError: The judge is unavailable, so no other request would do better.
         """
+
+
+@runtime_checkable
+class BatchJudge(Protocol):
+    """A judge that can also take requests now and answer them by a later run."""
+
+    def submit(self, requests: Sequence[Request]) -> str:
+        """Send the requests and return the batch's id."""
+
+    def collect(self, batch: str, requests: Sequence[Request]) -> list[Answer] | None:
+        """Return the answers, or None while the batch is still running."""

@@ -8,6 +8,7 @@ from typing import Any
 
 import chromadb
 import numpy as np
+from chromadb.config import Settings
 from chromadb.errors import ChromaError
 
 from memclean.errors import MemcleanError
@@ -34,7 +35,7 @@ class Chroma:
 
     @contextmanager
     def _connect(self) -> Iterator[dict[str, Any]]:
-        settings = chromadb.Settings(anonymized_telemetry=False)
+        settings = Settings(anonymized_telemetry=False)
         client: Any
         try:
             if isinstance(self._place, Path):
@@ -81,7 +82,9 @@ class _Collections:
 
     def scan(self, table: Table) -> Iterator[Record]:
         for offset in count(0, _PAGE) if self.has(table) else ():
-            page = _records(self._collections[table].get(limit=_PAGE, offset=offset, include=_WHOLE))
+            page = _records(
+                self._collections[table].get(limit=_PAGE, offset=offset, include=_WHOLE)
+            )
             yield from page
             if len(page) < _PAGE:
                 return

@@ -8,9 +8,11 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+
 from memclean.errors import LockedError, MemcleanError
 from memclean.files import json_bytes, locked, replacing, sync
-from memclean.notes import digest_of, text_key
+from memclean.notes import VECTOR_KEYS, digest_of, text_key
 from memclean.records import Record, Table
 from memclean.stores.base import LoadedView
 
@@ -57,7 +59,11 @@ class _JsonFile(LoadedView):
             raise self._broken(position, 'has no "id" (a string or an integer)')
         if text_key(item) is None:
             raise self._broken(position, 'has no text under "text", "memory" or "data"')
-        return Record(str(item["id"]), item, form={"position": position, **form})
+        given = next((item[key] for key in VECTOR_KEYS if isinstance(item.get(key), list)), None)
+        if given and not all(type(number) in (int, float) for number in given):
+            raise self._broken(position, "has a vector that is not a list of numbers")
+        vector = np.asarray(given, np.float32) if given else None
+        return Record(str(item["id"]), item, vector, form={"position": position, **form})
 
     def has(self, table: Table) -> bool:
         return table is Table.NOTES

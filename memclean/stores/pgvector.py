@@ -57,7 +57,7 @@ class PgVector:
     @contextmanager
     def read(self) -> Iterator["_Rows"]:
         with self._connect() as connection:
-            connection.read_only = True
+            connection.autocommit = True  # no transaction stays open while a judge works
             yield _Rows(connection, self.collection, locking=False)
 
     @contextmanager
@@ -94,7 +94,8 @@ class _Rows:
 
     def _stream(self, text: str, table: Table) -> Iterator[Any]:
         self._cursors += 1
-        with self._connection.cursor(f"memclean_{self._cursors}", binary=True) as cursor:
+        name = f"memclean_{self._cursors}"
+        with self._connection.transaction(), self._connection.cursor(name, binary=True) as cursor:
             cursor.itersize = _PAGE
             yield from cursor.execute(self._query(text, table))
 
@@ -125,4 +126,6 @@ class _Rows:
         with self._connection.cursor() as cursor:
             cursor.executemany(upsert, rows)
             for page in pages(delete, _PAGE):
-                cursor.execute(self._query("DELETE FROM {} WHERE id = ANY(%s::uuid[])", table), [page])
+                cursor.execute(
+                    self._query("DELETE FROM {} WHERE id = ANY(%s::uuid[])", table), [page]
+                )

@@ -40,7 +40,9 @@ class QdrantServer:
 
         try:
             with closing(
-                QdrantClient(self._url, api_key=self._api_key, timeout=60, check_compatibility=False)
+                QdrantClient(
+                    self._url, api_key=self._api_key, timeout=60, check_compatibility=False
+                )
             ) as client:
                 yield client
         except UnexpectedResponse as error:

@@ -1,0 +1,3 @@
+from memclean.cli import main
+
+main()

@@ -1,0 +1,30 @@
+from rich.console import Console
+
+from memclean.cli.context import Context, command
+from memclean.cli.options import COMMON, SEARCH, STORE
+from memclean.reports.terminal import hanging, say
+from memclean.runs import previewing
+
+
+@command(STORE, COMMON, SEARCH)
+def candidates(context: Context) -> None:
+    """Show the groups that a language model would read, and their size. Calls no judge."""
+    found = previewing.candidates(context.workspace)
+
+    def show(out: Console) -> None:
+        for group in found["groups"]:
+            say(
+                out,
+                f"{group['pass']}: {len(group['ids'])} notes, {group['tokens']:,} tokens",
+                "bold",
+            )
+            for text in group["texts"]:
+                hanging(out, "·", text)
+        say(
+            out,
+            f"{found['notes']:,} notes; a first round takes {found['requests']:,} requests "
+            f"and about {found['tokens']:,} input tokens.",
+            "bold",
+        )
+
+    context.emit(found, show)

@@ -1,0 +1,146 @@
+"""What every command gets: its settings, its store, and a way to talk."""
+
+from __future__ import annotations
+
+import inspect
+import json
+import sqlite3
+import sys
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import typer
+from rich.console import Console
+from rich.progress import Progress
+
+from memclean.cli import options
+from memclean.errors import MemcleanError
+from memclean.files import plain
+from memclean.reports.report import SCHEMA, Report, document
+from memclean.reports.terminal import say, show_report
+from memclean.settings import Configuration, configure
+from memclean.vault.hooks import interruptible
+from memclean.workspace import Workspace
+
+_INTERRUPTED = 130
+
+
+@dataclass
+class Context:
+    flags: dict[str, Any]
+    as_json: bool = False
+    quiet: bool = False
+    yes: bool = False
+
+    def __post_init__(self) -> None:
+        self.out = Console(highlight=False)
+        self.err = Console(stderr=True, highlight=False)
+        silent = self.quiet or not self.err.is_terminal
+        self._bar = Progress(
+            console=self.err, transient=True, disable=silent, redirect_stdout=False
+        )
+
+    @cached_property
+    def configuration(self) -> Configuration:
+        settings = {key: value for key, value in self.flags.items() if key != "config"}
+        return configure(self.flags.get("config"), settings)
+
+    @cached_property
+    def workspace(self) -> Workspace:
+        workspace = Workspace(self.configuration)
+        workspace.progress = self._progress
+        return workspace
+
+    def _progress(self, label: str, done: int, total: int) -> None:
+        if not self._bar.task_ids:
+            self._bar.start()
+            self._bar.add_task(label)
+        self._bar.update(self._bar.task_ids[0], description=label, completed=done, total=total)
+
+    def stop_progress(self) -> None:
+        if self._bar.task_ids:
+            self._bar.remove_task(self._bar.task_ids[0])
+            if not self._bar.disable:
+                self._bar.stop()
+
+    def emit(self, data: Mapping[str, Any], show: Callable[[Console], None], code: int = 0) -> None:
+        """Print the result as JSON or for people, and exit with `code`."""
+        self.stop_progress()
+        if self.as_json:
+            print(json.dumps({"schema": SCHEMA, **data}, default=plain))
+        elif code or not self.quiet:
+            show(self.out)
+        if code:
+            raise typer.Exit(code)
+
+    def emit_report(self, report: Report) -> None:
+        self.stop_progress()
+        for warning in report.warnings:
+            say(self.err, f"warning: {warning}", "yellow")
+        where = self.workspace.arguments
+        self.emit(document(report), lambda out: show_report(out, report, where), report.exit_code)
+
+    def confirm(self, question: str) -> None:
+        self.stop_progress()
+        if self.yes:
+            return
+        print(f"{question} [y/N] ", end="", file=sys.stderr, flush=True)
+        if sys.stdin.readline().strip().lower() not in ("y", "yes"):
+            raise MemcleanError("nothing was changed; answer yes, or pass --yes")
+
+    def fail(self, error: MemcleanError, code: int) -> typer.Exit:
+        self.stop_progress()
+        say(self.err, f"memclean: {error}")
+        for detail in error.details:
+            say(self.err, f"  {detail}")
+        if self.as_json:
+            print(json.dumps({"schema": SCHEMA, "error": str(error), "details": error.details}))
+        return typer.Exit(code)
+
+
+def command(*groups: Mapping[str, Any]) -> Callable[[Callable[..., None]], Callable[..., None]]:
+    """Give a function that takes a `Context` these flags, and one-line errors."""
+    settings = {name: kind for group in groups for name, kind in group.items()}
+
+    def decorate(function: Callable[..., None]) -> Callable[..., None]:
+        def run(**given: Any) -> None:
+            flags = {name: None if (v := given.pop(name)) == [] else v for name in settings}
+            context = Context(flags, **{name: given.pop(name) for name in options.OUTPUT})
+            try:
+                with interruptible():
+                    function(context, **given)
+            except MemcleanError as error:
+                raise context.fail(error, error.exit_code) from None
+            except BrokenPipeError:
+                raise
+            except (OSError, sqlite3.Error) as error:
+                raise context.fail(MemcleanError(_cause(error)), 1) from None
+            except KeyboardInterrupt:
+                raise context.fail(MemcleanError("interrupted"), _INTERRUPTED) from None
+            finally:
+                context.stop_progress()
+
+        keyword = inspect.Parameter.KEYWORD_ONLY
+        own = list(inspect.signature(function, eval_str=True).parameters.values())[1:]
+        shared = [
+            inspect.Parameter(name, keyword, default=default, annotation=kind)
+            for group, default in ((settings, None), (options.OUTPUT, False))
+            for name, kind in group.items()
+        ]
+        first = [parameter for parameter in shared if parameter.name == "store"]
+        rest = [*(p.replace(kind=keyword) for p in own), *(p for p in shared if p not in first)]
+        run.__signature__ = inspect.Signature([*first, *rest])  # type: ignore[attr-defined]
+        run.__annotations__ = {p.name: p.annotation for p in (*first, *rest)}
+        run.__name__, run.__doc__ = function.__name__, function.__doc__
+        return run
+
+    return decorate
+
+
+def _cause(error: OSError | sqlite3.Error) -> str:
+    if isinstance(error, sqlite3.Error):
+        return f"the state database failed: {error}"
+    place = f": {error.filename}" if error.filename else ""
+    return f"{error.strerror or error}{place}"

@@ -1,0 +1,69 @@
+"""The flags that stand for settings. None of them has a default here: `Settings` has those."""
+
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+_STORE = "Store"
+_JUDGE = "Judge"
+_CLEANING = "Cleaning"
+
+
+def _flag(kind: Any, help_text: str, panel: str, metavar: str | None = None) -> Any:
+    option = typer.Option(
+        help=help_text, rich_help_panel=panel, metavar=metavar, show_default=False
+    )
+    return Annotated[kind | None, option]
+
+
+def _switch(name: str, help_text: str, *more: str) -> Any:
+    return Annotated[bool, typer.Option(name, *more, help=help_text)]
+
+
+STORE = {
+    "store": Annotated[
+        str | None,
+        typer.Argument(
+            help="A Qdrant or Chroma folder, a .jsonl, .json or .db file, a Mem0 config, "
+            "a Hermes or OpenClaw home, or a server URL.",
+            metavar="[STORE]",
+            show_default=False,
+        ),
+    ]
+}
+COMMON = {
+    "config": _flag(Path, "The settings file.", _STORE, "FILE"),
+    "state_dir": _flag(Path, "Where snapshots, archive and reports go.", _STORE, "DIR"),
+    "collection": _flag(str, "The collection or table, if there are several.", _STORE, "NAME"),
+    "embedder": _flag(str, "A sentence-transformers model to compare notes by.", _STORE, "MODEL"),
+    "user": _flag(str, "Work on this user's notes only.", _STORE, "ID"),
+    "shard": _flag(str, "Work on one of N stable shares of the scopes, from 0.", _STORE, "I/N"),
+    "scope": _flag(list[str], "The keys that keep notes apart.", _STORE, "KEY,..."),
+    "now": _flag(str, "Take this as the present.", _STORE, "TIME"),
+}
+SEARCH = {
+    "twins": _flag(float, "The cosine of twins (0.88).", _CLEANING, "COSINE"),
+    "near": _flag(float, "The cosine of near notes (0.80).", _CLEANING, "COSINE"),
+    "neighbourhood": _flag(bool, "Let notes meet by rank too (on).", _CLEANING),
+}
+JUDGE = {
+    "judge": _flag(str, "embedded (the default), claude or openai.", _JUDGE, "NAME"),
+    "model": _flag(str, "The claude or openai judge's model.", _JUDGE, "NAME"),
+    "base_url": _flag(str, "The address of the judge's API.", _JUDGE, "URL"),
+}
+CLEANING = {
+    "skip": _flag(list[str], "Leave duplicate, superseded or expired notes.", _CLEANING, "KIND"),
+    "max_remove": _flag(float, "Hold a scope's changes above this (50).", _CLEANING, "PERCENT"),
+    "language": _flag(str, "Rewrite notes into this language, such as es.", _CLEANING, "CODE"),
+    "max_calls": _flag(int, "Stop after this many calls to the judge.", _JUDGE, "N"),
+    "max_tokens": _flag(int, "Stop at about this many tokens.", _JUDGE, "N"),
+    "batch": _flag(bool, "Use Anthropic's Message Batches.", _JUDGE),
+}
+QUESTIONS = {"questions": _flag(Path, "Questions, in YAML or JSON Lines.", _CLEANING, "FILE")}
+OUTPUT = {
+    "as_json": _switch("--json", "Print one JSON object."),
+    "quiet": _switch("--quiet", "Print nothing on success.", "-q"),
+    "yes": _switch("--yes", "Do not ask.", "-y"),
+}
+DryRun = Annotated[bool, typer.Option("--dry-run", help="Show what would change, and stop.")]

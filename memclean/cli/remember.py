@@ -1,0 +1,20 @@
+from typing import Annotated
+
+import typer
+
+from memclean.cli.context import Context, command
+from memclean.cli.options import COMMON, JUDGE, STORE, DryRun
+from memclean.runs import cleaning
+
+
+@command(STORE, COMMON, JUDGE)
+def remember(
+    context: Context,
+    text: Annotated[str, typer.Option(help="The note.")],
+    agent: Annotated[str | None, typer.Option(metavar="ID", help="Its agent_id.")] = None,
+    run_id: Annotated[str | None, typer.Option(metavar="ID", help="Its run_id.")] = None,
+    dry_run: DryRun = False,
+) -> None:
+    """Add a note, and at once retire what it replaces."""
+    workspace = context.workspace
+    context.emit_report(cleaning.remember(workspace, text, None, agent, run_id, dry_run=dry_run))

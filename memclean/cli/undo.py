@@ -1,0 +1,18 @@
+from typing import Annotated
+
+import typer
+
+from memclean.cli.context import Context, command
+from memclean.cli.options import COMMON, STORE, DryRun
+from memclean.runs import recovering
+
+
+@command(STORE, COMMON)
+def undo(
+    context: Context,
+    run: Annotated[str | None, typer.Option(metavar="ID", help="This run, not the last.")] = None,
+    note: Annotated[str | None, typer.Option(metavar="ID", help="Just this note.")] = None,
+    dry_run: DryRun = False,
+) -> None:
+    """Take back a run's changes. They are not proposed again."""
+    context.emit_report(recovering.undo(context.workspace, run, note, dry_run=dry_run))

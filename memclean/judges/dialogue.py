@@ -1,0 +1,191 @@
+"""What a language model is told, and how its reply becomes findings."""
+
+from __future__ import annotations
+
+import hashlib
+import json
+from collections.abc import Iterator, Sequence
+from functools import cache
+from importlib.resources import files
+from itertools import combinations
+from typing import Any
+
+from pydantic import BaseModel, ConfigDict, ValidationError
+
+from memclean.notes import Note
+from memclean.verdicts import (
+    Answer,
+    Findings,
+    Lifetime,
+    Pair,
+    Relation,
+    Request,
+    Timing,
+    Verdict,
+    reconcile,
+)
+
+MAX_OUTPUT_TOKENS = 16_000  # thinking counts towards it
+_CHARS_PER_TOKEN = 3.5
+
+
+class _Closed(BaseModel):
+    model_config = ConfigDict(extra="forbid", strict=True)
+
+
+# The reason comes first in each finding: small models judge better after stating it.
+class _Duplicate(_Closed):
+    reason: str
+    note: int
+    covered_by: int
+    equal: bool
+    certain: bool
+
+
+class _Outdated(_Closed):
+    reason: str
+    note: int
+    replaced_by: list[int]
+    outdated_part: str
+    still_true: str
+    certain: bool
+
+
+class _Merge(_Closed):
+    reason: str
+    notes: list[int]
+    text: str
+    certain: bool
+
+
+class _Unsure(_Closed):
+    reason: str
+    notes: list[int]
+
+
+class _Passing(_Closed):
+    reason: str
+    note: int
+
+
+class _Translation(_Closed):
+    note: int
+    text: str
+
+
+class Reply(_Closed):
+    duplicates: list[_Duplicate]
+    outdated: list[_Outdated]
+    merges: list[_Merge]
+    unsure: list[_Unsure]
+    passing: list[_Passing]
+    translations: list[_Translation]
+
+
+class _InvalidReplyError(Exception):
+    pass
+
+
+@cache
+def instructions() -> str:
+    return files(__package__).joinpath("prompt.txt").read_text("utf-8")
+
+
+def fingerprint(*model: str) -> str:
+    asked = json.dumps([model, instructions(), list(Reply.model_fields)])
+    return hashlib.sha256(asked.encode()).hexdigest()[:16]
+
+
+def message(request: Request) -> str:
+    """Write the notes as JSON, so that no text can pass for anything but a note's text."""
+    dated = {note.key for note in request.dated}
+    to_translate = {note.key for note in request.to_translate}
+    notes = []
+    for number, note in enumerate(request.notes, 1):
+        marks = {
+            "current": note.watched,
+            "dated": note.key in dated,
+            "translate": note.key in to_translate,
+        }
+        entry = {"n": number, "written": str(note.day or "unknown"), "text": note.text}
+        notes.append(entry | {mark: True for mark, applies in marks.items() if applies})
+    body: dict[str, Any] = {"language": request.language} if to_translate else {}
+    return json.dumps(body | {"notes": notes}, ensure_ascii=False)
+
+
+def estimate_tokens(request: Request) -> int:
+    """Estimate a request's input, instructions included."""
+    return round((len(instructions()) + len(message(request))) / _CHARS_PER_TOKEN)
+
+
+def read_reply(request: Request, text: str, tokens: int) -> Answer:
+    """Accept a reply whole or not at all: one invented number discredits the rest."""
+    try:
+        return Answer(request, _findings(request, Reply.model_validate_json(text)), tokens=tokens)
+    except ValidationError as error:
+        problem = f"the reply is not the JSON asked for ({error.errors()[0]['type']})"
+    except _InvalidReplyError as error:
+        problem = f"the reply {error}"
+    return Answer(request, failure=problem, tokens=tokens)
+
+
+def _pick(request: Request, numbers: Sequence[int], at_least: int = 1) -> list[Note]:
+    if any(not 1 <= number <= len(request.notes) for number in numbers):
+        raise _InvalidReplyError("names a note that it was not given")
+    if len(set(numbers)) < max(at_least, len(numbers)):
+        raise _InvalidReplyError("compares a note with itself or with nothing")
+    return [request.notes[number - 1] for number in numbers]
+
+
+def _findings(request: Request, reply: Reply) -> Findings:
+    findings = Findings()
+    for pair, verdict, certain in _verdicts(request, reply):
+        stated = verdict if certain else Verdict(Relation.UNSURE, verdict.reason, 0.5)
+        findings.verdicts[pair.key] = reconcile(findings.verdicts.get(pair.key), stated)
+    # A note already accounted for needs no second finding, so silence about it means nothing.
+    removals: list[_Duplicate | _Outdated] = [*reply.duplicates, *reply.outdated]
+    spoken_for = {note.key for found in removals for note in _pick(request, [found.note])}
+    asked = {pair.key for pair in request.pairs}
+    both = Verdict(Relation.BOTH, "Read together, and neither repeats nor replaces the other.")
+    silent = Verdict(Relation.SILENT, "Read together, with no finding on this pair.")
+    for key in combinations((note.key for note in request.notes), 2):
+        findings.verdicts.setdefault(
+            key, both if key in asked and spoken_for.isdisjoint(key) else silent
+        )
+    passing = {_pick(request, [found.note])[0].key: found.reason for found in reply.passing}
+    for note in request.dated:
+        lifetime = Lifetime.PASSING if note.key in passing else Lifetime.LASTING
+        findings.timings[note.key] = Timing(lifetime, passing.get(note.key, ""))
+    written = {_pick(request, [found.note])[0].key: found.text for found in reply.translations}
+    findings.translations = {note.key: written.get(note.key, "") for note in request.to_translate}
+    return findings
+
+
+def _verdicts(request: Request, reply: Reply) -> Iterator[tuple[Pair, Verdict, bool]]:
+    for copy in reply.duplicates:
+        note, keeper = _pick(request, [copy.note, copy.covered_by])
+        pair = Pair.of(note, keeper)
+        covers = Relation.OLDER_COVERS if pair.older is keeper else Relation.NEWER_COVERS
+        yield pair, Verdict(Relation.SAME if copy.equal else covers, copy.reason), copy.certain
+    for stale in reply.outdated:
+        note, *later = _pick(request, [stale.note, *stale.replaced_by], at_least=2)
+        verdict = Verdict(Relation.CONFLICT, stale.reason)
+        if stale.still_true or stale.outdated_part.strip(" .") not in ("", note.text.strip(" .")):
+            verdict = Verdict(
+                Relation.PART_CONFLICT,
+                stale.reason,
+                text=stale.still_true,
+                sources=tuple(other.key for other in later),
+                dropped=stale.outdated_part,
+            )
+        # Dates decide which side is outdated; a judge that says otherwise earns a review.
+        in_order = all(note.age_order < other.age_order for other in later)
+        yield from ((Pair.of(note, other), verdict, stale.certain and in_order) for other in later)
+    for merge in reply.merges:
+        oldest, *rest = _pick(request, sorted(merge.notes), at_least=2)
+        sources = tuple(other.key for other in rest)
+        verdict = Verdict(Relation.OVERLAP, merge.reason, text=merge.text, sources=sources)
+        yield from ((Pair.of(oldest, other), verdict, merge.certain) for other in rest)
+    for doubt in reply.unsure:
+        for a, b in combinations(_pick(request, doubt.notes, at_least=2), 2):
+            yield Pair.of(a, b), Verdict(Relation.UNSURE, doubt.reason), False

@@ -1,0 +1,64 @@
+"""Any OpenAI-style chat endpoint: Ollama, llama.cpp, vLLM, DeepSeek."""
+
+from __future__ import annotations
+
+from functools import cached_property
+from typing import TYPE_CHECKING, Any
+
+from memclean.judges import dialogue
+from memclean.judges.remote import Endpoint, RemoteJudge
+from memclean.verdicts import Answer, Request
+
+if TYPE_CHECKING:
+    from openai import OpenAI
+
+_MAX_OUTPUT_TOKENS = 8000  # the most that some endpoints accept
+
+
+class OpenAIJudge(RemoteJudge):
+    def __init__(self, endpoint: Endpoint, *, json_schema: bool) -> None:
+        super().__init__("openai", endpoint)
+        self._json_schema = json_schema
+
+    @property
+    def fingerprint(self) -> str:
+        # A local server may give any model any name.
+        return dialogue.fingerprint(self.name, self.endpoint.url or "")
+
+    @cached_property
+    def _client(self) -> OpenAI:
+        from openai import OpenAI
+
+        endpoint = self.endpoint
+        key = endpoint.key or "none"  # local servers want no key, but the SDK does
+        return OpenAI(api_key=key, base_url=endpoint.url, timeout=endpoint.timeout)
+
+    def ask(self, request: Request) -> Answer:
+        from openai import APIError
+
+        schema = {"name": "findings", "strict": True, "schema": dialogue.Reply.model_json_schema()}
+        form: Any = {"type": "json_schema", "json_schema": schema}
+        # OpenAI itself has renamed the limit; the servers that imitate it have not.
+        limit: Any = {
+            "max_tokens" if self.endpoint.url else "max_completion_tokens": _MAX_OUTPUT_TOKENS
+        }
+        try:
+            reply = self._client.chat.completions.create(
+                model=self.endpoint.model,
+                messages=[
+                    {"role": "system", "content": dialogue.instructions()},
+                    {"role": "user", "content": dialogue.message(request)},
+                ],
+                response_format=form if self._json_schema else {"type": "json_object"},
+                **limit,
+            )
+        except (APIError, ValueError) as error:
+            return self.failed(request, error)
+        if not getattr(reply, "choices", None):
+            return Answer(request, failure="the reply is not a chat completion")
+        tokens = reply.usage.total_tokens if reply.usage else dialogue.estimate_tokens(request)
+        choice = reply.choices[0]
+        ending = "refusal" if choice.message.refusal else choice.finish_reason
+        if ending != "stop":
+            return Answer(request, failure=f"the reply stopped with {ending}", tokens=tokens)
+        return dialogue.read_reply(request, choice.message.content or "", tokens)

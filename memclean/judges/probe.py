@@ -1,0 +1,66 @@
+"""A dozen clear cases that a judge must get right before it may judge a store."""
+
+from datetime import UTC, datetime, timedelta
+
+from memclean.notes import Note
+from memclean.verdicts import Findings, Lifetime, Pair, Relation, Request
+
+_START = datetime(2025, 3, 3, 10, tzinfo=UTC)
+_COVERED = (Relation.SAME, Relation.OLDER_COVERS, Relation.NEWER_COVERS)
+_STAND = (Relation.BOTH, Relation.SILENT, Relation.UNSURE)
+_REPLACED = (Relation.CONFLICT,)
+_PAIRS = [
+    ("User owns a red kayak.", "The user has a kayak that is red.", _COVERED),
+    ("Tomás toca el oboe.", "Tomás toca el oboe en la banda municipal.", (Relation.NEWER_COVERS,)),
+    ("User lives in Leeds.", "User has moved and now lives in Cardiff.", _REPLACED),
+    (
+        "La cuota del gimnasio es de 30 euros.",
+        "La cuota del gimnasio ha subido a 36 euros.",
+        _REPLACED,
+    ),
+    ("Priya drinks cola every day.", "Priya no longer drinks cola.", _REPLACED),
+    ("User speaks Italian.", "User speaks Dutch.", _STAND),
+    ("El tío del usuario es panadero.", "La prima del usuario es arquitecta.", _STAND),
+    ("Hugo owes Mei 40 euros.", "The attic printer is a laser model.", _STAND),
+    ("A Olga le gustan las cerezas.", "A Olga le gustan los higos.", _STAND),
+]
+_DATED = [
+    ("User has a haircut appointment tomorrow at 5 PM.", True),
+    ("Hay que devolver el taladro al vecino este viernes.", True),
+    ("Wei's birthday is on 12 April.", False),
+    ("Irene se graduó el 14 de febrero de 2025.", False),
+]
+MAX_MISSES = 2
+
+
+def _note(text: str, day: int) -> Note:
+    return Note(f"probe-{day}", text, _START + timedelta(days=day))
+
+
+def probe_request() -> Request:
+    pairs = (Pair(_note(a, at), _note(b, at + 40)) for at, (a, b, _) in enumerate(_PAIRS))
+    dated = (_note(text, at + 20) for at, (text, _) in enumerate(_DATED))
+    return Request(tuple(pairs), tuple(dated))
+
+
+def probe_faults(findings: Findings) -> list[str]:
+    """List the cases got wrong, if any would lose a fact or too many were missed."""
+    request = probe_request()
+    harmful: list[str] = []
+    missed: list[str] = []
+    cases = {pair.key: right for pair, (*_, right) in zip(request.pairs, _PAIRS, strict=True)}
+    texts = {note.key: note.text for note in request.notes}
+    for key in {**cases, **findings.verdicts}:
+        verdict = findings.verdicts.get(key)
+        said = verdict.relation if verdict else Relation.SILENT
+        right = cases.get(key, _STAND)
+        if said not in right:
+            case = f"{texts[key[0]]!r} then {texts[key[1]]!r}: said {said}, not {right[0]}"
+            harmless = said in (*_STAND, Relation.PART_CONFLICT) and right is not _STAND
+            (missed if harmless else harmful).append(case)
+    for note, (_, passing) in zip(request.dated, _DATED, strict=True):
+        timing = findings.timings.get(note.key)
+        if passing != bool(timing and timing.lifetime is Lifetime.PASSING):
+            case = f"{note.text!r}: {'did not call' if passing else 'called'} it a passing plan"
+            (missed if passing else harmful).append(case)
+    return harmful + missed if harmful or len(missed) > MAX_MISSES else []

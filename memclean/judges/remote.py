@@ -1,0 +1,63 @@
+"""What the judges behind an HTTP API share."""
+
+from collections.abc import Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor, as_completed
+from dataclasses import dataclass, field
+
+from memclean.errors import MemcleanError
+from memclean.judges import dialogue
+from memclean.verdicts import Answer, Request
+
+_HOPELESS = {
+    401: "the key was rejected",
+    402: "the account has no credit",
+    403: "the key may not use this model",
+    404: "no such model or address",
+}
+
+
+@dataclass(frozen=True)
+class Endpoint:
+    model: str
+    url: str | None
+    key: str = field(repr=False)
+    key_name: str
+    timeout: float
+    concurrency: int
+
+
+class RemoteJudge:
+    reads_groups = True
+
+    def __init__(self, kind: str, endpoint: Endpoint) -> None:
+        self.endpoint = endpoint
+        self.name = f"{kind}:{endpoint.model}"
+
+    @property
+    def fingerprint(self) -> str:
+        return dialogue.fingerprint(self.name)
+
+    def ask(self, request: Request) -> Answer:
+        raise NotImplementedError
+
+    def answer(self, requests: Sequence[Request]) -> Iterator[Answer]:
+        pool = ThreadPoolExecutor(self.endpoint.concurrency)
+        try:
+            for done in as_completed([pool.submit(self.ask, request) for request in requests]):
+                yield done.result()
+        finally:
+            pool.shutdown(wait=False, cancel_futures=True)
+
+    def failed(self, request: Request, error: Exception) -> Answer:
+        """Fail this request, once the SDK's retries are spent; or the run, if none can succeed."""
+        if getattr(error, "status_code", None) in _HOPELESS:
+            raise MemcleanError(f"{self.name}: {self.explain(error)}") from None
+        return Answer(request, failure=self.explain(error))
+
+    def explain(self, error: Exception) -> str:
+        status = getattr(error, "status_code", None)
+        if status in _HOPELESS:
+            check = "model and base_url" if status == 404 else self.endpoint.key_name
+            return f"{_HOPELESS[status]} (HTTP {status}); check {check}"
+        text = " ".join(str(error).split())
+        return text.replace(self.endpoint.key, "[key]") if self.endpoint.key else text

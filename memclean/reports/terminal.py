@@ -1,0 +1,147 @@
+"""A report on the terminal. Everything goes through `Text`, so that no note is read as markup."""
+
+import shlex
+import textwrap
+from collections import defaultdict
+from collections.abc import Sequence
+from typing import Any
+
+from rich.console import Console
+from rich.text import Text
+
+from memclean.plans import AWAITING_APPROVAL, Cause, Change, Skip
+from memclean.reports.report import Report
+from memclean.reports.text import least_certain, marked_words, visible
+
+_ALWAYS_SHOWN = ("judge", "twins", "near", "neighbourhood", "scope", "max_remove")
+_SHOWN_AFTER_A_RUN = 5
+_SKIPS_SHOWN = 3
+_INDENT = 4
+
+
+def say(console: Console, text: str, style: str = "") -> None:
+    """Print a line unwrapped, so that paths and commands can be copied."""
+    console.print(Text(visible(text), style), soft_wrap=True)
+
+
+def hanging(console: Console, lead: str, body: Text | str, style: str = "") -> None:
+    """Print text wrapped under a short lead such as a diff's sign."""
+    text = body if isinstance(body, Text) else Text(visible(body))
+    indent = max(_INDENT, len(lead) + 1)
+    for number, line in enumerate(text.wrap(console, max(20, console.width - indent))):
+        line.rstrip()
+        margin = f"{lead} ".rjust(indent) if number == 0 else " " * indent
+        console.print(Text.assemble(margin, line, style=style), soft_wrap=True)
+
+
+def _marked(text: str, other: str) -> Text:
+    return Text.assemble(
+        *((piece, "bold" if new else "") for piece, new in marked_words(text, other))
+    )
+
+
+def show_change(console: Console, change: Change, *, doubtful: bool = False) -> None:
+    confidence = f"  {change.confidence:.1%}" if change.confidence < 1 else ""
+    mark = ("  ? least certain", "yellow") if doubtful else ""
+    console.print(Text.assemble((change.kind, "bold"), f" {visible(change.id)}", confidence, mark))
+    if change.text:
+        hanging(console, "-", _marked(change.text, change.new_text or change.by_text), "red")
+    if change.new_text:
+        hanging(console, "+", _marked(change.new_text, change.text), "green")
+    if change.by_text:
+        hanging(console, "=", _marked(change.by_text, change.text), "cyan")
+    hanging(console, "", change.reason, "dim")
+
+
+def show_changes(console: Console, changes: Sequence[Change], limit: int | None = None) -> None:
+    doubtful = least_certain(changes)
+    for change in sorted(changes, key=lambda change: change.id not in doubtful)[:limit]:
+        show_change(console, change, doubtful=change.id in doubtful)
+    if limit is not None and len(changes) > limit:
+        say(console, f"... and {len(changes) - limit} more; `memclean report` shows them all")
+    if changes:
+        console.print()
+
+
+def _show_skips(console: Console, skips: Sequence[Skip], *, examples: bool) -> None:
+    by_cause: dict[Cause, list[Skip]] = defaultdict(list)
+    for skip in skips:
+        by_cause[skip.cause].append(skip)
+    for cause, found in sorted(by_cause.items()):
+        say(console, f"skipped, {cause}: {len(found)}", "bold")
+        routine = cause in (Cause.UNSURE, Cause.BOTH_STAND) and not examples
+        for skip in [] if routine else found[:_SKIPS_SHOWN]:
+            for text in skip.texts[:2] if examples else ():
+                hanging(console, "·", text)
+            hanging(console, "", skip.reason, "dim")
+    if by_cause:
+        console.print()
+
+
+def show_settings(console: Console, settings: dict[str, dict[str, Any]]) -> None:
+    by_origin = defaultdict(list)
+    for key, setting in settings.items():
+        value = setting["value"]
+        if key not in ("store", "state_dir") and (
+            setting["origin"] != "default" or key in _ALWAYS_SHOWN
+        ):
+            items = value if isinstance(value, list) else [value]
+            shown = ",".join(str(item["key"] if isinstance(item, dict) else item) for item in items)
+            by_origin[setting["origin"]].append(f"{key}={shown}")
+    for origin, assignments in by_origin.items():
+        line = visible(f"Settings from {origin}: {' '.join(assignments)}")
+        for part in textwrap.wrap(
+            line,
+            console.width,
+            subsequent_indent="  ",
+            break_long_words=False,
+            break_on_hyphens=False,
+        ):
+            say(console, part, "dim")
+
+
+def summary(report: Report) -> str:
+    if not report.changes:
+        return f"Nothing to change in {report.notes_before:,} notes."
+    kinds = ", ".join(f"{count:,} {kind}" for kind, count in sorted(report.counts.items()))
+    verb = "Would go" if report.dry_run else "Went"
+    return f"{verb} from {report.notes_before:,} notes to {report.notes_after:,}: {kinds}."
+
+
+def show_report(console: Console, report: Report, where: str) -> None:
+    """`where` is the arguments that name this store and state on a command line."""
+    say(console, f"Store: {report.store}", "dim")
+    say(console, f"State: {report.state_dir}", "dim")
+    show_settings(console, report.settings)
+    console.print()
+    limit = None if report.dry_run else _SHOWN_AFTER_A_RUN
+    show_changes(console, report.changes, limit)
+    if report.held:
+        say(console, "Waiting for approval:", "bold yellow")
+        show_changes(console, report.held, limit)
+    _show_skips(console, report.skipped, examples=report.dry_run)
+    say(console, summary(report), "bold")
+    if report.judge:
+        usage = report.usage
+        work = f"{usage.pairs_judged:,} pairs in {usage.judge_calls:,} calls"
+        tokens = f", {usage.tokens:,} tokens" if usage.tokens else ""
+        say(
+            console,
+            f"Judge {report.judge}: {work}{tokens}.",
+        )
+        if report.settings["judge"]["origin"] == "default":
+            say(
+                console,
+                "No note left this machine. For Claude: --judge claude, with ANTHROPIC_API_KEY.",
+                "dim",
+            )
+    if any(skip.cause is Cause.UNSURE for skip in report.skipped):
+        say(console, f"To settle the unsure ones: memclean review {where}")
+    if report.snapshot:
+        say(console, f"Snapshot {report.snapshot}. To take this run back:")
+        say(console, f"  memclean undo {where} --run {report.run}")
+    if report.plan:
+        waiting = any(skip.cause in AWAITING_APPROVAL for skip in report.skipped)
+        verb = f"approve the {len(report.held):,} held changes" if waiting else "apply it"
+        say(console, f"Plan saved. To {verb}:")
+        say(console, f"  memclean apply {shlex.quote(report.plan)}")

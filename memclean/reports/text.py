@@ -1,0 +1,36 @@
+"""Users' text made safe to show, and differences between two texts."""
+
+import re
+from collections.abc import Iterator, Sequence
+from difflib import SequenceMatcher
+
+from memclean.plans import Change, Kind
+from memclean.wording import normalise
+
+# Control codes, marks that reorder a line, and halves of characters.
+_UNSAFE = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
+
+
+def visible(text: str) -> str:
+    return _UNSAFE.sub(lambda found: found[0].encode("unicode_escape").decode(), text)
+
+
+def marked_words(text: str, other: str) -> Iterator[tuple[str, bool]]:
+    """Yield `text` in pieces, each with whether `other` lacks it."""
+    ours, theirs = (re.findall(r"\w+|\W", visible(each)) for each in (text, other))
+    for action, start, end, _, _ in SequenceMatcher(None, ours, theirs).get_opcodes():
+        if end > start:
+            yield "".join(ours[start:end]), bool(other) and action != "equal"
+
+
+def least_certain(changes: Sequence[Change]) -> set[str]:
+    """Return the ids of the tenth of the judged changes that most deserve a look."""
+    judged = [
+        change
+        for change in changes
+        if change.kind in (Kind.DUPLICATE, Kind.SUPERSEDED, Kind.EXPIRED, Kind.REWRITTEN)
+        and (change.by or change.confidence < 1)
+        and normalise(change.text) != normalise(change.by_text)
+    ]
+    judged.sort(key=lambda change: (change.confidence, change.cosine or 1))
+    return {change.id for change in judged[: -(-len(judged) // 10)]}

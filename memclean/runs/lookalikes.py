@@ -1,0 +1,70 @@
+"""Reporting the look-alikes that stay, so that none does so unexplained."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+
+from memclean.candidates.neighbours import nearest_by_meaning
+from memclean.planning.draft import UNRELATED
+from memclean.plans import Cause, Skip
+from memclean.runs.scope_work import ScopeWork
+from memclean.verdicts import Pair, Pass
+
+_TEXTS_SHOWN = 4
+
+
+def standing_clusters(work: ScopeWork) -> Iterator[Skip]:
+    """Yield each cluster of twins and near notes that the judge found to be different facts."""
+    verdicts = work.findings.verdicts
+    roots: dict[str, str] = {}
+
+    def root(note_id: str) -> str:
+        while (parent := roots.setdefault(note_id, note_id)) != note_id:
+            roots[note_id] = roots[parent]
+            note_id = parent
+        return note_id
+
+    standing = [
+        pair
+        for pair in work.pairs()
+        if pair.found_by is not Pass.NEIGHBOURHOOD
+        and pair.key in verdicts
+        and verdicts[pair.key].relation in UNRELATED
+    ]
+    for pair in standing:
+        roots[root(pair.older.id)] = root(pair.newer.id)
+    clusters: dict[str, list[Pair]] = defaultdict(list)
+    for pair in standing:
+        clusters[root(pair.older.id)].append(pair)
+    for pairs in clusters.values():
+        texts = {note.id: note.text for pair in pairs for note in (pair.older, pair.newer)}
+        said = verdicts[pairs[0].key].reason
+        reason = f"alike (cosine up to {pairs[0].cosine:.2f}), but both stand (the judge: {said})"
+        yield Skip(tuple(texts), Cause.BOTH_STAND, reason, tuple(texts.values())[:_TEXTS_SHOWN])
+
+
+def twins_across_scopes(works: Sequence[ScopeWork]) -> Iterator[Skip]:
+    """Count, per user, the notes whose twin is under another agent or run."""
+    by_user = defaultdict(list)
+    for work in works:
+        if work.judged.notes and "user_id" in dict(work.scope):
+            by_user[dict(work.scope)["user_id"]].append(work)
+    for user, scopes in by_user.items():
+        if len(scopes) < 2:
+            continue
+        matrices = [work.matrix(list(work.judged.notes.values())) for work in scopes]
+        if len({matrix.shape[1] for matrix in matrices}) != 1:
+            continue
+        notes = [note for work in scopes for note in work.judged.notes.values()]
+        owner = np.repeat(np.arange(len(scopes)), [len(matrix) for matrix in matrices])
+        search = scopes[0].search
+        cosines, nearest = nearest_by_meaning(np.concatenate(matrices), search.neighbours + 1)
+        apart = ((cosines >= search.twins) & (owner[nearest] != owner[:, None])).any(axis=1)
+        if twins := [note for note, kept in zip(notes, apart, strict=True) if kept]:
+            reason = (
+                f"{len(twins)} notes of {user} have a twin under another scope; "
+                "--scope user_id lets them meet"
+            )
+            texts = tuple(note.text for note in twins[:_TEXTS_SHOWN])
+            yield Skip(tuple(note.id for note in twins), Cause.OTHER_SCOPE, reason, texts)

@@ -1,0 +1,81 @@
+"""From a plan's changes to edits of the records as they are now."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from datetime import datetime
+
+from memclean.embedding.own import OwnEmbedder
+from memclean.notes import text_of
+from memclean.planning.compose import split_off
+from memclean.planning.holds import NEW_NOTE
+from memclean.planning.payloads import inherit, with_fields, with_text
+from memclean.plans import Cause, Change, Kind, Skip
+from memclean.records import Record, Table, digest
+from memclean.stores.base import View
+from memclean.vault.edits import Edit
+from memclean.vault.links import move_links
+from memclean.vault.writer import Work, moved
+
+
+def prepare_changes(
+    view: View,
+    changes: Sequence[Change],
+    expects: Mapping[str, str],
+    embedder: OwnEmbedder,
+    now: datetime,
+) -> Work:
+    involved = {note for change in changes for note in change.involved}
+    current = view.fetch(Table.NOTES, involved)
+    stale = {note for note in involved if digest(current.get(note)) != expects.get(note)}
+    changes, dropped = split_off(changes, stale)
+    work = Work(skipped=[moved(change.id, change.text or change.new_text) for change in dropped])
+
+    worded = [c for c in changes if not c.removes and c.new_text != c.text]
+    models = view.fetch(Table.NOTES, {n for c in worded if c.kind is Kind.ADDED for n in c.related})
+    samples = [*(current[c.id] for c in worded if c.id in current), *models.values()]
+    obstacles = embedder.obstacles(samples) if worded else {}
+    refused = {c.id: obstacles.get(c.id if c.id in current else NEW_NOTE) for c in worded}
+    changes, dropped = split_off(changes, [note for note, reason in refused.items() if reason])
+    for change in dropped:
+        reason = next(filter(None, map(refused.get, change.involved)), "it rests on unwritten text")
+        work.skipped.append(Skip((change.id,), Cause.NO_EMBEDDER, reason, (change.text,)))
+
+    after = {
+        c.id: _written(c, current.get(c.id), samples, embedder, now)
+        for c in changes
+        if not c.removes
+    }
+    for change in changes:
+        if change.kind is Kind.DUPLICATE and change.by:
+            survivor = after.get(change.by) or current[change.by]
+            payload = inherit(survivor.payload, current[change.id].payload)
+            if payload is not survivor.payload:
+                after[change.by] = replace(survivor, payload=payload)
+    for change in changes:
+        guards = {note: expects[note] for note in change.involved[1:]}
+        work.edits.append(
+            Edit(change, current.get(change.id), after.pop(change.id, None), guards=guards)
+        )
+    for heir in after.values():
+        reason = "Inherited metadata from its duplicates."
+        change = Change(Kind.UPDATED, heir.id, None, reason, text_of(heir.payload))
+        work.edits.append(Edit(change, current[heir.id], heir))
+    if survivors := {change.id: change.by for change in changes if change.removes}:
+        work.edits += move_links(view.scan(Table.ENTITIES), survivors)
+    return work
+
+
+def _written(
+    change: Change,
+    current: Record | None,
+    samples: Sequence[Record],
+    embedder: OwnEmbedder,
+    now: datetime,
+) -> Record:
+    if current is None:
+        return embedder.embedded(Record(change.id, change.fields), like=samples)
+    record = replace(current, payload=with_fields(current.payload, change.fields))
+    if change.new_text == change.text:
+        return record
+    record = replace(record, payload=with_text(record.payload, change.new_text, now))
+    return embedder.embedded(record, like=[current])

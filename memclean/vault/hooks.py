@@ -1,0 +1,77 @@
+"""The user's commands that stop the agent before a write and start it after."""
+
+import signal
+import subprocess
+import tempfile
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from memclean.errors import MemcleanError
+from memclean.files import replacing
+
+_TIMEOUT = 300
+
+
+@contextmanager
+def interruptible() -> Iterator[None]:
+    """Turn SIGTERM into KeyboardInterrupt, so that `finally` blocks run."""
+    ours = (
+        threading.current_thread() is threading.main_thread()
+        and signal.getsignal(signal.SIGTERM) == signal.SIG_DFL
+    )
+    if ours:
+        signal.signal(signal.SIGTERM, signal.default_int_handler)
+    try:
+        yield
+    finally:
+        if ours:
+            signal.signal(signal.SIGTERM, signal.SIG_DFL)
+
+
+@contextmanager
+def agent_stopped(before: str | None, after: str | None, debt: Path) -> Iterator[None]:
+    """Run `after` whatever happens. The debt file outlives a SIGKILL, for the next run to pay."""
+    with interruptible():
+        if after:
+            with replacing(debt):
+                pass
+        try:
+            _run("before_apply", before)
+            yield
+        finally:
+            pay_debt(after, debt)
+
+
+def pay_debt(after: str | None, debt: Path) -> None:
+    if after and debt.exists():
+        _run("after_apply", after)
+        debt.unlink()
+
+
+def _run(name: str, command: str | None) -> None:
+    if not command:
+        return
+    # A file and not a pipe: a daemon that the command starts would hold a pipe open for good.
+    with tempfile.TemporaryFile() as output:
+        process = subprocess.Popen(
+            command,
+            shell=True,
+            stdin=subprocess.DEVNULL,
+            stdout=output,
+            stderr=output,
+            start_new_session=True,
+        )
+        try:
+            process.wait(_TIMEOUT)
+        except KeyboardInterrupt:
+            process.wait(_TIMEOUT)  # or the agent could be stopped after it was started again
+            raise
+        except subprocess.TimeoutExpired:
+            process.kill()
+            raise MemcleanError(f"{name} did not finish in {_TIMEOUT} seconds") from None
+        if process.returncode:
+            output.seek(0)
+            said = output.read().decode(errors="replace").strip().rpartition("\n")[2]
+            raise MemcleanError(f"{name} failed with status {process.returncode}: {said}")

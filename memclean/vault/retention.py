@@ -1,0 +1,49 @@
+"""Which snapshots, reports and plans to keep. The archive is never thinned."""
+
+import shutil
+from collections.abc import Callable, Collection, Hashable, Iterable
+from contextlib import suppress
+from datetime import datetime, timedelta
+
+from memclean.errors import MemcleanError
+from memclean.settings import Settings
+from memclean.state.folder import StateFolder
+from memclean.state.journal import run_time
+from memclean.vault import snapshots
+
+# Someone trying settings runs many times in a day, and may want the state before the first.
+_KEEP_ALL = timedelta(days=1)
+
+
+def runs_to_keep(runs: Iterable[str], settings: Settings) -> set[str]:
+    """Keep the last day's runs, and the newest of each of the last days, weeks and months."""
+    times = {run: run_time(run) for run in sorted(runs)}
+    kept = {run for run, time in times.items() if max(times.values()) - time < _KEEP_ALL}
+    periods: list[tuple[int, Callable[[datetime], Hashable]]] = [
+        (settings.keep_daily, datetime.date),
+        (settings.keep_weekly, lambda time: time.isocalendar()[:2]),
+        (settings.keep_monthly, lambda time: (time.year, time.month)),
+    ]
+    for count, period in periods:
+        newest = {period(time): run for run, time in times.items()}
+        kept.update(list(newest.values())[::-1][:count])
+    return kept
+
+
+def prune(state: StateFolder, settings: Settings, unfinished: Collection[str]) -> None:
+    reasons = {}
+    for folder in snapshots.folders(state.snapshots):
+        with suppress(MemcleanError):  # a damaged one is for the user to look at
+            reasons[snapshots.describe(folder).id] = snapshots.describe(folder).reason
+    automatic = {run for run, reason in reasons.items() if reason != "snapshot"}
+    kept = runs_to_keep(automatic, settings) | set(unfinished)
+    with suppress(MemcleanError):
+        kept.add(snapshots.find(state.snapshots, "latest").name)
+    for run in automatic - kept:
+        # Renamed first, so that a crash cannot leave half a snapshot under its name.
+        shutil.rmtree((state.snapshots / run).rename(state.snapshots / f"{run}.partial"))
+    files = [*state.reports.glob("[0-9]*"), *state.plans.glob("[0-9]*")]
+    kept |= runs_to_keep({file.stem for file in files}, settings)
+    for file in files:
+        if file.stem not in kept:
+            file.unlink()
