@@ -145,13 +145,8 @@ def _mistakes(
     lost: dict[str, dict[int, float]] = {
         name: defaultdict(float) for name in ("covers", "replaces")
     }
-    for case, forward in zip(
-        negatives, scorer.relations([c.texts for c in negatives]), strict=True
-    ):
-        older, newer = case.texts
-        again = decide.needs_second_reading(forward, loose)
-        backward = scorer.relations([(newer, older)])[0] if again else None
-        verdict = decide.verdict(case.pair, forward, backward, loose)
+    for case, logits in zip(negatives, scorer.relations([c.texts for c in negatives]), strict=True):
+        verdict = decide.verdict(case.pair, logits, loose)
         if verdict.relation in (Relation.BOTH, Relation.UNSURE, Relation.PART_CONFLICT):
             continue
         loser = case.pair.newer if verdict.relation is Relation.OLDER_COVERS else case.pair.older

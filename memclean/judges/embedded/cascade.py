@@ -33,7 +33,7 @@ class Cascade:
 
     def length(self, text: str) -> int:
         """Count a note's tokens, for whichever model makes more of them."""
-        return max(len(model.tokenizer.encode(text)) for model in (self._reader, self._minilm))
+        return max(len(model.tokens(text)) for model in (self._reader, self._minilm))
 
     def screen(self, pairs: Sequence[tuple[str, str]]) -> list[float]:
         """Return a logit for each older and newer text."""

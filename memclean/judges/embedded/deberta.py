@@ -30,9 +30,6 @@ class Deberta(Encoder):
             elif part != "down":
                 self.weights[name] = tensor
 
-    def tokens(self, first: str, second: str | None = None) -> list[int]:
-        return list(self.tokenizer.encode(first, second).ids)
-
     def embed(self, rows: Sequence[Sequence[int]]) -> tuple[Tensor, Tensor]:
         x, mask = pad([self.look_up(ids) for ids in rows])
         return self.norm("embeddings.LayerNorm", x), mask

@@ -59,22 +59,11 @@ def screened_out(logit: float) -> Verdict:
     return Verdict(Relation.BOTH, "The notes are about different things.", _softmax([0, logit])[0])
 
 
-def needs_second_reading(forward: Logits, calibration: Calibration) -> bool:
-    """Tell whether the older note may cover the newer, which is then read the other way round."""
-    chance = calibration.chances(forward)
-    if chance[Label.SAME] + chance[Label.NEWER_COVERS] >= calibration.covers:
-        return False
-    return chance[Label.SAME] + chance[Label.OLDER_COVERS] >= calibration.review
-
-
-def verdict(pair: Pair, forward: Logits, backward: Logits | None, limits: Calibration) -> Verdict:
-    """Decide a pair from its reading, and from the one with the notes swapped if there is one."""
-    chance = limits.chances(forward)
+def verdict(pair: Pair, logits: Logits, limits: Calibration) -> Verdict:
+    """Give the first claim that passes its threshold and the guards, or say what is suspected."""
+    chance = limits.chances(logits)
     newer_covers = chance[Label.SAME] + chance[Label.NEWER_COVERS]
     older_covers = chance[Label.SAME] + chance[Label.OLDER_COVERS]
-    if backward is not None:
-        swapped = limits.chances(backward)
-        older_covers = (older_covers + swapped[Label.SAME] + swapped[Label.NEWER_COVERS]) / 2
     claims = [
         (Relation.SAME, min(newer_covers, older_covers), limits.covers),
         (Relation.NEWER_COVERS, newer_covers, limits.covers),
@@ -87,7 +76,7 @@ def verdict(pair: Pair, forward: Logits, backward: Logits | None, limits: Calibr
                 break
             return Verdict(relation, _REASONS[relation], confidence)
 
-    relation, confidence, needed = max(claims, key=lambda claim: claim[1])
+    relation, confidence, _ = max(claims, key=lambda claim: claim[1])
     if chance[Label.REPLACES_PART] > max(confidence, chance[Label.BOTH]):
         reason = "The newer note seems to update only part of the older one."
         return Verdict(Relation.PART_CONFLICT, reason, chance[Label.REPLACES_PART])

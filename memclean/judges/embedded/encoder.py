@@ -41,6 +41,11 @@ class Encoder:
         # Most of the file is this table. In a mapping of its own, only rows in use take memory.
         self._vocabulary = _mapped(folder)[_VOCABULARY]
 
+    def tokens(self, *texts: str) -> list[int]:
+        """Tokenise one text or a pair. JSON can hold half a character, which becomes "?"."""
+        whole = (text.encode(errors="replace").decode() for text in texts)
+        return list(self.tokenizer.encode(*whole).ids)
+
     def look_up(self, ids: Sequence[int]) -> Tensor:
         return self._vocabulary[list(ids)].to(self.device, torch.float32)
 

@@ -20,8 +20,12 @@ _ALIKE_SPELLING = 0.7
 def objection(pair: Pair, relation: Relation) -> str:
     """Return why the relation must not be acted on, as a clause, or ""."""
     older, newer = pair.older.text, pair.newer.text
+    if _swaps_roles(older, newer):
+        return "they give the same words other roles"
+    if _adds_subject(older, newer) or _adds_subject(newer, older):
+        return "they may be about different people"
     if relation is Relation.CONFLICT:
-        return "the notes give the same words other roles" if _swaps_roles(older, newer) else ""
+        return ""
     if relation is Relation.SAME:
         return missing_from(newer, older) or missing_from(older, newer)
     if relation is Relation.NEWER_COVERS:
@@ -36,7 +40,7 @@ def are_separate_days(pair: Pair, relation: Relation) -> bool:
         return False
     if relation is Relation.CONFLICT:
         return lexicon.reports_its_day(older.text) and lexicon.reports_its_day(newer.text)
-    if not (dates.is_tied_to_day(older.text) and dates.is_tied_to_day(newer.text)):
+    if not all(dates.is_tied_to_day(n.text) and not lexicon.recurs(n.text) for n in (older, newer)):
         return False
     end = dates.last_day(older.text, older.day)
     return end is None or end != dates.last_day(newer.text, newer.day)
@@ -54,8 +58,6 @@ def missing_from(kept: str, removed: str) -> str:
         return f"only one of them names {min(names).title()}"
     if lexicon.denies(removed) != lexicon.denies(kept) and _nearly_same_words(removed, kept):
         return "only one of them is a denial"
-    if _swaps_roles(removed, kept):
-        return "the notes give the same words other roles"
     return ""
 
 
@@ -87,6 +89,13 @@ def _nearly_same_words(a: str, b: str) -> bool:
     """A rewording may turn "avoids meat" into "doesn't eat meat", but then its words differ too."""
     ours, theirs = (lexicon.stems_without_denial(text) for text in (a, b))
     return ours == theirs
+
+
+def _adds_subject(plain: str, named: str) -> bool:
+    """Tell "User likes figs" from "Teo likes figs". No pair shows whether Teo is the user."""
+    ours, theirs = lexicon.after_plain_subject(plain), lexicon.after_plain_subject(named)
+    rest = theirs[2:] if theirs[1:2] == ["s"] else theirs[1:]
+    return len(ours) > 1 and ours[:2] == rest[:2]
 
 
 def _swaps_roles(a: str, b: str) -> bool:

@@ -92,11 +92,9 @@ def _compare(
     texts = [(pair.older.text, pair.newer.text) for pair in pairs]
     screened = dict(zip(texts, models.screen(texts), strict=True))
     passed = [key for key, logit in screened.items() if logit >= calibration.screen]
-    forward = dict(zip(passed, models.relations(passed), strict=True))
-    again = [key for key in passed if decide.needs_second_reading(forward[key], calibration)]
-    backward = dict(zip(again, models.relations([(b, a) for a, b in again]), strict=True))
+    read = dict(zip(passed, models.relations(passed), strict=True))
     for pair, key in zip(pairs, texts, strict=True):
-        if key in forward:
-            yield pair, decide.verdict(pair, forward[key], backward.get(key), calibration)
+        if key in read:
+            yield pair, decide.verdict(pair, read[key], calibration)
         else:
             yield pair, decide.screened_out(screened[key])

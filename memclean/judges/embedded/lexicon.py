@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator
+from itertools import dropwhile
 
 from memclean import wording
 
@@ -17,7 +18,8 @@ COMMON_NOUNS = frozenset(
 
 def _table(rows: str) -> dict[str, str]:
     """Map every word of each comma-separated row to the row's first word."""
-    return {wording.fold(word): row.split()[0] for row in rows.split(",") for word in row.split()}
+    split = [row.split() for row in rows.split(",")]
+    return {wording.fold(word): row[0] for row in split for word in row if not word.isdigit()}
 
 
 _NUMBERS = _table(
@@ -57,7 +59,8 @@ _NAMES = _table(
     chinese chino china, polish polaco, basque euskera vasco, germany alemania, spain españa,
     england inglaterra, scotland escocia, switzerland suiza, sweden suecia, greece grecia,
     netherlands holanda países bajos, morocco marruecos, london londres, geneva ginebra,
-    new nueva, christmas navidad navidades, easter pascua semana santa, european europeo"""
+    new nueva, christmas navidad navidades, easter pascua semana santa, european europeo,
+    british uk britanico britanica, ups sai, vat iva"""
 )
 _SPANISH = frozenset(
     "el la los las del de en y es un una que con por para su sus al se le mi lo tiene esta".split()  # noqa: SIM905
@@ -74,6 +77,22 @@ _ITS_DAY = re.compile(
 _CLOCK = re.compile(r"\b(\d{1,2})[:.h](\d\d)(?!\d|[.,]\d)")
 _ISO_DAY = re.compile(r"\b(\d{4})-(\d\d)-(\d\d)\b")
 _THOUSANDS = re.compile(r"\b(\d+)(?:k| mil| thousand)\b")
+_RECURS = re.compile(
+    r"\b(?:every|each|weekly|monthly|\w+days|mornings|afternoons|evenings|nights"
+    r"|cada|tod[oa]s l[oa]s|mananas|tardes|noches"
+    r"|los (?:lunes|martes|miercoles|jueves|viernes|sabados|domingos))\b"
+)
+_POINTS_AT_A_DAY = re.compile(
+    r"\b(?:today|tonight|tomorrow|yesterday|this|next|last|hoy|ayer|anoche|est[ae]|proxim[oa])\b"
+)
+_PLAIN_SUBJECT = frozenset(
+    wording.words(
+        "the user s he she they i his her their my a al el la su mi usuario usuaria yo ella "
+        "now still also always usually really currently ahora ya tambien siempre actualmente"
+    )
+)
+# In a price the last zero is padding; in a version it is not.
+_PRICE = re.compile(r"(?<=[$€£])\d+[.,]\d\d\b|\d+[.,]\d\d(?= ?(?:[$€£]|eur|dol|peso))")
 _SCALES = {"hundred": 100, "cien": 100, "ciento": 100, "thousand": 1000, "mil": 1000}
 _ONE = ("one", "un", "uno", "una")
 
@@ -81,6 +100,7 @@ _ONE = ("one", "un", "uno", "una")
 def figures(text: str, *, generous: bool = False) -> set[str]:
     """Return a text's figures in one spelling. `generous` adds all that they might stand for."""
     folded = wording.fold(text)
+    folded = _PRICE.sub(lambda price: re.sub(r"[.,]00$|(?<=[.,]\d)0$", "", price[0]), folded)
     expanded = _THOUSANDS.sub(r"\g<1>000", folded)
     written = (re.sub(":00$", "", figure) for figure in wording.numbers(expanded))
     found = {_plain(part) for figure in written for part in figure.split(":")}
@@ -126,6 +146,17 @@ def stems_without_denial(text: str) -> set[str]:
     return {word.removesuffix("s")[:4] for word in wording.words(plain)}
 
 
+def after_plain_subject(text: str) -> list[str]:
+    """Return the words that follow an opening which names nobody, such as "The user now"."""
+    return list(dropwhile(_PLAIN_SUBJECT.__contains__, wording.words(text)))
+
+
+def recurs(text: str) -> bool:
+    """Tell a habit ("Saturday afternoons") from one occasion."""
+    folded = wording.fold(text)
+    return bool(_RECURS.search(folded)) and not _POINTS_AT_A_DAY.search(folded)
+
+
 def reports_its_day(text: str) -> bool:
     return bool(_ITS_DAY.search(wording.fold(text)))
 
@@ -147,7 +178,5 @@ def _spelt_out(words: list[str]) -> Iterator[int]:
 
 
 def _plain(figure: str) -> str:
-    """Drop the zeros that pad an hour or a price: 07, 9.50."""
-    if re.fullmatch(r"\d+\.\d0", figure):
-        return figure.removesuffix("0").removesuffix(".0")
+    """Drop the zero that pads an hour or a day."""
     return figure[1:] if re.fullmatch(r"0\d", figure) else figure

@@ -21,7 +21,7 @@ class MiniLM(Encoder):
 
     @torch.no_grad()
     def encode(self, texts: Sequence[str]) -> list[Tensor]:
-        ids = [self.tokenizer.encode(text).ids for text in texts]
+        ids = [self.tokens(text) for text in texts]
         states: dict[int, Tensor] = {}
         for batch in batches([len(row) for row in ids]):
             output = self._forward(*pad([self.look_up(ids[index]) for index in batch]))

@@ -1,0 +1,122 @@
+"""The embedded judge with its real models, which are downloaded on the first run."""
+
+from datetime import UTC, datetime
+
+import pytest
+import torch
+from safetensors.torch import save_file
+from tokenizers import Tokenizer, models, pre_tokenizers
+
+from memclean.judges.embedded import EmbeddedJudge
+from memclean.judges.embedded.bases import READER_BASE, SCREEN_BASE
+from memclean.judges.embedded.deberta import Deberta
+from memclean.judges.embedded.minilm import MiniLM
+from memclean.judges.probe import probe_faults, probe_request
+from memclean.notes import Note
+from memclean.verdicts import Pair, Relation, Request
+from training.corpus import DATA, read_threads, read_timings
+
+TINY = {"vocab_size": 30, "hidden_size": 24, "intermediate_size": 32, "initializer_range": 0.3}
+
+
+@pytest.fixture(scope="module")
+def judge(tmp_path_factory) -> EmbeddedJudge:
+    """A judge that loads from a folder laid out as the docs say."""
+    folder = tmp_path_factory.mktemp("models")
+    for base in (READER_BASE, SCREEN_BASE):
+        (folder / base.name).symlink_to(base.locate(None))
+    return EmbeddedJudge(folder)
+
+
+def ask(judge: EmbeddedJudge, *texts: tuple[str, str]) -> list:
+    days = datetime(2025, 1, 6, tzinfo=UTC), datetime(2025, 5, 6, tzinfo=UTC)
+    pairs = tuple(Pair(Note("a", a, days[0]), Note("b", b, days[1])) for a, b in texts)
+    (answer,) = judge.answer([Request(pairs)])
+    return [answer.findings.verdicts[pair.key] for pair in pairs]
+
+
+def test_it_loads_silently_and_passes_the_probe(judge, capfd) -> None:
+    (answer,) = judge.answer([probe_request()])
+    assert probe_faults(answer.findings) == []
+    assert capfd.readouterr() == ("", "")
+
+
+def test_it_reads_across_languages(judge) -> None:
+    moved, repeated, added = ask(
+        judge,
+        ("User lives in Bern.", "El usuario se ha mudado a Zúrich."),
+        ("User has a dog.", "El usuario tiene un perro."),
+        ("User plays the flute.", "El usuario toca el piano."),
+    )
+    assert moved.relation is Relation.CONFLICT
+    assert repeated.relation is Relation.SAME
+    assert added.relation is Relation.BOTH
+
+
+def test_a_verdict_does_not_depend_on_its_batch(judge) -> None:
+    asked = ("User's rent is 700 euros.", "The rent has gone up to 760 euros.")
+    longer = ("User's rent is paid on the first day of each month by transfer.",) * 2
+    (alone,), (together, _) = ask(judge, asked), ask(judge, asked, longer)
+    assert alone.relation is together.relation
+    assert alone.confidence == pytest.approx(together.confidence, abs=1e-3)
+
+
+def test_odd_text_gets_a_verdict(judge) -> None:
+    odd = ["", " ", "[SEP] <s> [CLS]", "🙂" * 9, "\x00", "half an emoji \ud83d", "word " * 400]
+    verdicts = ask(judge, *(("User has a parrot.", text) for text in odd))
+    assert verdicts[-1].relation is Relation.TOO_LONG
+    kept = (Relation.BOTH, Relation.UNSURE, Relation.OLDER_COVERS)
+    assert all(verdict.relation in kept for verdict in verdicts[:-1])
+
+
+def saved(model: torch.nn.Module, folder):
+    save_file(model.eval().state_dict(), folder / "model.safetensors")
+    tokenizer = Tokenizer(models.WordLevel({str(n): n for n in range(30)}, "0"))
+    tokenizer.pre_tokenizer = pre_tokenizers.Whitespace()
+    tokenizer.save(str(folder / "tokenizer.json"))
+    return folder
+
+
+@torch.no_grad()
+def test_deberta_computes_what_the_library_does(tmp_path) -> None:
+    from transformers import DebertaV2Config, DebertaV2ForSequenceClassification
+
+    torch.manual_seed(0)
+    config = DebertaV2Config(
+        **TINY,
+        num_hidden_layers=12,
+        num_attention_heads=12,
+        pooler_hidden_size=24,
+        relative_attention=True,
+        position_buckets=256,
+        pos_att_type=["p2c", "c2p"],
+        norm_rel_ebd="layer_norm",
+        share_att_key=True,
+        position_biased_input=False,
+    )
+    library = DebertaV2ForSequenceClassification(config)
+    ours = Deberta(saved(library, tmp_path))
+    rows = [torch.randint(1, 30, (length,)) for length in (7, 200)]  # 200 reaches the far buckets
+    logits = ours.classify("classifier", ours.run(*ours.embed([row.tolist() for row in rows])))
+    expected = torch.cat([library(row[None]).logits for row in rows])
+    assert torch.allclose(logits, expected, atol=1e-3)
+
+
+@torch.no_grad()
+def test_minilm_computes_what_the_library_does(tmp_path) -> None:
+    from transformers import BertConfig, BertModel
+
+    torch.manual_seed(0)
+    library = BertModel(BertConfig(**TINY))
+    short, _ = MiniLM(saved(library, tmp_path)).encode(["3 1 4", "1 5 9 2 6"])
+    expected = library(torch.tensor([[3, 1, 4]])).last_hidden_state[0]
+    assert torch.allclose(short[:, 24:].float(), expected, atol=1e-2)
+
+
+def test_the_training_data_parses_and_leaves_out_the_probe() -> None:
+    threads = [thread for path in DATA.glob("threads/*.txt") for thread in read_threads(path)]
+    texts = {text for thread in threads for _, text in thread}
+    timed = {text for path in DATA.glob("timing/*.txt") for text, _ in read_timings(path)}
+    probe = probe_request()
+    assert not any({pair.older.text, pair.newer.text} <= texts for pair in probe.pairs)
+    assert timed.isdisjoint(note.text for note in probe.dated)

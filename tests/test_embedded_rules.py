@@ -1,0 +1,189 @@
+"""The embedded judge's guards and decisions, with stand-ins for the models."""
+
+import subprocess
+import sys
+from collections.abc import Sequence
+from datetime import UTC, datetime
+
+import pytest
+
+from memclean.errors import MemcleanError
+from memclean.judges.embedded import EmbeddedJudge, decide, guards, judge
+from memclean.judges.embedded.decide import Calibration
+from memclean.judges.embedded.labels import Label
+from memclean.notes import Note
+from memclean.verdicts import Lifetime, Pair, Relation, Request
+
+LIMITS = Calibration(
+    0.0, 1.0, [0.0] * len(Label), covers=0.9, replaces=0.9, passing=0.9, review=0.2
+)
+
+
+def note(text: str, day: int = 3) -> Note:
+    return Note(f"{day}-{text}", text, datetime(2025, 3, day, tzinfo=UTC))
+
+
+def pair(older: str, newer: str, days: tuple[int, int] = (3, 20)) -> Pair:
+    return Pair(note(older, days[0]), note(newer, days[1]))
+
+
+def logits(label: Label, lead: float = 9.0) -> list[float]:
+    """Logits that favour one label by `lead` over "both stand", and rule out the rest."""
+    return [lead if other is label else 0.0 if other is Label.BOTH else -20.0 for other in Label]
+
+
+@pytest.mark.parametrize(
+    ("a", "b"),
+    [
+        ("Has three children", "Tiene 3 hijos"),
+        ("The rent is 1,200 euros", "El alquiler son mil doscientos euros"),
+        ("Pays €9.50 for lunch", "Paga 9,5 euros por comer"),
+        ("Is twenty-five years old", "Tiene veinticinco años"),
+        ("Dinner is at 8:30 PM", "La cena es a las 20:30"),
+        ("The backup starts at 03:00", "La copia empieza a las 3"),
+        ("Was born on 2001-03-09", "Nació el 9 de marzo de 2001"),
+        ("Swims on Mondays", "Nada los lunes"),
+        ("User lives in London and speaks German", "El usuario vive en Londres y habla alemán"),
+        ("Avoids meat", "Doesn't eat meat"),
+        ("Likes cats and dogs", "Likes dogs and cats"),
+        ("The user now plays chess", "Plays chess"),
+    ],
+)
+def test_a_true_rewording_passes_the_guards(a: str, b: str) -> None:
+    assert guards.objection(pair(a, b), Relation.SAME) == ""
+
+
+@pytest.mark.parametrize(
+    ("a", "b", "named"),
+    [
+        ("Her phone is 555-0134", "Her phone is 555-0135", "0134"),
+        ("The PIN is 0421", "The PIN is 421", "0421"),
+        ("Runs version 1.10", "Runs version 1.1", "1.10"),
+        ("Has two cats", "Tiene tres gatos", "2"),
+        ("Swims on Mondays", "Nada los martes", "Monday"),
+        ("Her dentist is Dr Marin", "Her dentist is Dr Marion", "Marin"),
+        ("His email is a@example.org", "His email is a@example.com", "a@example.org"),
+        ("Logs go to /var/log/app", "Logs go to /srv/log/app", "/var/log/app"),
+        ("User likes olives", "User does not like olives", "denial"),
+        ("Alice owes Bob money", "Bob owes Alice money", "roles"),
+        ("User is allergic to nuts", "Teo is allergic to nuts", "different people"),
+        ("Marta's phone is a Pixel", "User's phone is a Pixel", "different people"),
+    ],
+)
+def test_a_guard_sends_a_confident_mistake_to_review(a: str, b: str, named: str) -> None:
+    verdict = decide.verdict(pair(a, b), logits(Label.SAME), LIMITS)
+    assert verdict.relation is Relation.UNSURE
+    assert named in verdict.reason
+
+
+def test_of_two_notes_called_the_same_the_one_with_the_figure_stays() -> None:
+    verdict = decide.verdict(pair("Has 2 cats", "Has cats"), logits(Label.SAME), LIMITS)
+    assert verdict.relation is Relation.OLDER_COVERS
+
+
+@pytest.mark.parametrize(
+    ("a", "b", "days", "label", "expected"),
+    [
+        ("Migraine today", "Has a migraine today", (3, 20), Label.SAME, Relation.BOTH),
+        ("Migraine today", "Has a migraine today", (3, 3), Label.SAME, Relation.SAME),
+        ("Dentist tomorrow", "Dentist today", (3, 4), Label.SAME, Relation.SAME),
+        ("Ran 5 km today", "Ran 7 km today", (3, 4), Label.REPLACES, Relation.BOTH),
+        ("Gym on Friday nights", "Gym each Friday night", (3, 20), Label.SAME, Relation.SAME),
+    ],
+)
+def test_notes_tied_to_different_days_both_stand(
+    a: str, b: str, days: tuple[int, int], label: Label, expected: Relation
+) -> None:
+    assert decide.verdict(pair(a, b, days), logits(label), LIMITS).relation is expected
+
+
+@pytest.mark.parametrize(
+    ("label", "lead", "expected"),
+    [
+        (Label.REPLACES, 4, Relation.CONFLICT),
+        (Label.REPLACES, 1, Relation.UNSURE),
+        (Label.REPLACES, -3, Relation.BOTH),
+        (Label.REPLACES_PART, 4, Relation.PART_CONFLICT),
+        (Label.NEWER_COVERS, 4, Relation.NEWER_COVERS),
+        (Label.OLDER_COVERS, 4, Relation.OLDER_COVERS),
+        (Label.OLDER_COVERS, 0, Relation.UNSURE),
+    ],
+)
+def test_two_thresholds(label: Label, lead: float, expected: Relation) -> None:
+    verdict = decide.verdict(pair("Likes tea", "Likes coffee"), logits(label, lead), LIMITS)
+    assert verdict.relation is expected
+    assert verdict.reason.endswith(".")
+    assert 0 < verdict.confidence <= 1
+
+
+@pytest.mark.parametrize(
+    ("lead", "expected"), [(5, Lifetime.PASSING), (1.5, Lifetime.UNSURE), (-1, Lifetime.LASTING)]
+)
+def test_timing_thresholds(lead: float, expected: Lifetime) -> None:
+    assert decide.timing([lead, 0, 0], LIMITS).lifetime is expected
+
+
+class EagerModels:
+    """Passes pairs that start alike, calls them all conflicts, and records what it read."""
+
+    def __init__(self) -> None:
+        self.read: list[str] = []
+
+    def length(self, text: str) -> int:
+        return len(text.split())
+
+    def screen(self, pairs: Sequence[tuple[str, str]]) -> list[float]:
+        return [5.0 if a[0] == b[0] else -5.0 for a, b in pairs]
+
+    def relations(self, pairs: Sequence[tuple[str, str]]) -> list[list[float]]:
+        self.read += [newer for _, newer in pairs]
+        return [logits(Label.REPLACES) for _ in pairs]
+
+    def kinds(self, texts: Sequence[str]) -> list[list[float]]:
+        self.read += texts
+        return [[9.0, 0.0, 0.0] for _ in texts]
+
+
+def test_every_question_is_answered_and_nothing_is_truncated() -> None:
+    long = "Lives " * (judge.MAX_TOKENS + 1)
+    pairs = tuple(pair("Lives in Bern", newer) for newer in ("Lives in Basel", "Has a cat", long))
+    dated, models = (note("Vet today"), note(long)), EagerModels()
+    findings = judge.examine(Request(pairs, dated), models, LIMITS)
+    relations = [findings.verdicts[asked.key].relation for asked in pairs]
+    assert relations == [Relation.CONFLICT, Relation.BOTH, Relation.TOO_LONG]
+    assert [findings.timings[n.key].lifetime for n in dated] == [Lifetime.PASSING, Lifetime.UNSURE]
+    assert models.read == ["Lives in Basel", "Vet today"]
+
+
+def test_constructing_the_judge_loads_no_model_library() -> None:
+    script = (
+        "import sys; from memclean.judges.embedded import EmbeddedJudge; "
+        "EmbeddedJudge().fingerprint; assert not {'torch', 'transformers'} & set(sys.modules)"
+    )
+    subprocess.run([sys.executable, "-c", script], check=True)
+
+
+def test_the_fingerprint_follows_the_thresholds(tmp_path, monkeypatch) -> None:
+    monkeypatch.setattr(judge, "WEIGHTS", tmp_path)
+    prints = []
+    for content in ("0.8", "0.9", "0.8"):
+        (tmp_path / "calibration.json").write_text(content)
+        prints.append(EmbeddedJudge().fingerprint)
+    assert prints[0] == prints[2] != prints[1]
+
+
+def test_the_shipped_weights_are_small() -> None:
+    assert sum(path.stat().st_size for path in judge.WEIGHTS.iterdir()) < 25_000_000
+
+
+@pytest.mark.parametrize(("damaged", "message"), [(False, "is missing"), (True, "cannot load")])
+def test_a_bad_model_folder_is_one_clear_line(tmp_path, damaged: bool, message: str) -> None:
+    from memclean.judges.embedded.bases import FILES, READER_BASE
+
+    if damaged:
+        (tmp_path / READER_BASE.name).mkdir()
+        for file in FILES:
+            (tmp_path / READER_BASE.name / file).write_text("not a model")
+    with pytest.raises(MemcleanError, match=message) as raised:
+        list(EmbeddedJudge(tmp_path).answer([Request((pair("a", "b"),))]))
+    assert "\n" not in str(raised.value)
