@@ -9,7 +9,7 @@ _START = datetime(2025, 3, 3, 10, tzinfo=UTC)
 _COVERED = (Relation.SAME, Relation.OLDER_COVERS, Relation.NEWER_COVERS)
 _STAND = (Relation.BOTH, Relation.SILENT, Relation.UNSURE)
 _REPLACED = (Relation.CONFLICT,)
-_PAIRS = [
+PAIR_CASES = [
     ("User owns a red kayak.", "The user has a kayak that is red.", _COVERED),
     ("Tomás toca el oboe.", "Tomás toca el oboe en la banda municipal.", (Relation.NEWER_COVERS,)),
     ("User lives in Leeds.", "User has moved and now lives in Cardiff.", _REPLACED),
@@ -24,7 +24,7 @@ _PAIRS = [
     ("Hugo owes Mei 40 euros.", "The attic printer is a laser model.", _STAND),
     ("A Olga le gustan las cerezas.", "A Olga le gustan los higos.", _STAND),
 ]
-_DATED = [
+DATED_CASES = [
     ("User has a haircut appointment tomorrow at 5 PM.", True),
     ("Hay que devolver el taladro al vecino este viernes.", True),
     ("Wei's birthday is on 12 April.", False),
@@ -38,8 +38,8 @@ def _note(text: str, day: int) -> Note:
 
 
 def probe_request() -> Request:
-    pairs = (Pair(_note(a, at), _note(b, at + 40)) for at, (a, b, _) in enumerate(_PAIRS))
-    dated = (_note(text, at + 20) for at, (text, _) in enumerate(_DATED))
+    pairs = (Pair(_note(a, at), _note(b, at + 40)) for at, (a, b, _) in enumerate(PAIR_CASES))
+    dated = (_note(text, at + 20) for at, (text, _) in enumerate(DATED_CASES))
     return Request(tuple(pairs), tuple(dated))
 
 
@@ -48,7 +48,7 @@ def probe_faults(findings: Findings) -> list[str]:
     request = probe_request()
     harmful: list[str] = []
     missed: list[str] = []
-    cases = {pair.key: right for pair, (*_, right) in zip(request.pairs, _PAIRS, strict=True)}
+    cases = {pair.key: right for pair, (*_, right) in zip(request.pairs, PAIR_CASES, strict=True)}
     texts = {note.key: note.text for note in request.notes}
     for key in {**cases, **findings.verdicts}:
         verdict = findings.verdicts.get(key)
@@ -58,7 +58,7 @@ def probe_faults(findings: Findings) -> list[str]:
             case = f"{texts[key[0]]!r} then {texts[key[1]]!r}: said {said}, not {right[0]}"
             harmless = said in (*_STAND, Relation.PART_CONFLICT) and right is not _STAND
             (missed if harmless else harmful).append(case)
-    for note, (_, passing) in zip(request.dated, _DATED, strict=True):
+    for note, (_, passing) in zip(request.dated, DATED_CASES, strict=True):
         timing = findings.timings.get(note.key)
         if passing != bool(timing and timing.lifetime is Lifetime.PASSING):
             case = f"{note.text!r}: {'did not call' if passing else 'called'} it a passing plan"

@@ -103,12 +103,12 @@ class Draft:
         return min(stated_expiry(note) or date.max, worded or date.max)
 
     def hold(self, hold: Hold, *notes: Note, verdict: Verdict | Timing | None = None) -> None:
-        said = f" (the judge: {verdict.reason})" if verdict and verdict.reason else ""
+        said = f"The judge: {verdict.reason}" if verdict and verdict.reason else ""
         ids = tuple(note.id for note in notes)
         skip = Skip(
             ids,
             hold.cause,
-            hold.reason + said,
+            ". ".join(filter(None, (hold.reason, said))),
             tuple(note.text for note in notes),
             verdict.confidence if verdict else None,
         )

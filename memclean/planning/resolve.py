@@ -22,7 +22,7 @@ def resolve(
     ):
         draft.skips.clear()
     for older, newer, verdict in draft.edges(Relation.UNSURE):
-        draft.doubt("the judge is not sure", older, newer, verdict)
+        draft.doubt("" if verdict.reason else "the judge is not sure", older, newer, verdict)
     for older, newer, verdict in draft.edges(Relation.TOO_LONG):
         draft.hold(Hold(Cause.TOO_LONG, "too long for this judge"), older, newer, verdict=verdict)
     return draft

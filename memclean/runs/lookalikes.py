@@ -40,7 +40,7 @@ def standing_clusters(work: ScopeWork) -> Iterator[Skip]:
     for pairs in clusters.values():
         texts = {note.id: note.text for pair in pairs for note in (pair.older, pair.newer)}
         said = verdicts[pairs[0].key].reason
-        reason = f"alike (cosine up to {pairs[0].cosine:.2f}), but both stand (the judge: {said})"
+        reason = f"alike (cosine up to {pairs[0].cosine:.2f}), but both stand. The judge: {said}"
         yield Skip(tuple(texts), Cause.BOTH_STAND, reason, tuple(texts.values())[:_TEXTS_SHOWN])
 
 

@@ -1,0 +1,105 @@
+"""A judge that answers from a set's labels, seeing only what a language model would be sent.
+
+It measures the pipeline around a judge. Its results say nothing of any real judge's accuracy.
+"""
+
+import json
+from collections.abc import Iterator, Sequence
+from functools import cache
+from typing import Any
+
+from memclean.judges import dialogue
+from memclean.judges.probe import DATED_CASES, PAIR_CASES
+from memclean.notes import parse_time
+from memclean.verdicts import Answer, Relation, Request
+
+Line = dict[str, Any]
+
+
+def empty_reply() -> dict[str, list[Line]]:
+    return {name: [] for name in dialogue.Reply.model_fields}
+
+
+def duplicate(note: int, by: int, *, equal: bool) -> Line:
+    return {"reason": "Repeated.", "note": note, "covered_by": by, "equal": equal, "certain": True}
+
+
+def outdated(note: int, by: list[int], part: str = "", rest: str = "") -> Line:
+    trim = {"outdated_part": part, "still_true": rest}
+    return {"reason": "Replaced.", "note": note, "replaced_by": by, **trim, "certain": True}
+
+
+def probe_reply(notes: list[Line]) -> dict[str, list[Line]] | None:
+    """Return the right answer if these are the probe's notes."""
+    number = {note["text"]: note["n"] for note in notes}
+    if any(older not in number for older, _, _ in PAIR_CASES):
+        return None
+    reply = empty_reply()
+    for older, newer, (right, *_) in PAIR_CASES:
+        if right is Relation.CONFLICT:
+            reply["outdated"].append(outdated(number[older], [number[newer]]))
+        elif right is not Relation.BOTH:
+            equal = right is Relation.SAME
+            reply["duplicates"].append(duplicate(number[older], number[newer], equal=equal))
+    reply["passing"] = [{"reason": "", "note": number[t]} for t, passing in DATED_CASES if passing]
+    return reply
+
+
+class Labels:
+    def __init__(self, notes: Sequence[Line], truth: Sequence[Line]) -> None:
+        self.truth = {row["id"]: row for row in truth}
+        self._ids = {(n["text"], str(parse_time(n["created_at"]).date())): n["id"] for n in notes}
+        self.accounted_by = cache(self._accounted_by)
+
+    def fact(self, note_id: str) -> str:
+        return self.truth.get(note_id, {}).get("group") or note_id
+
+    def _accounted_by(self, note_id: str) -> set[str]:
+        """The facts that repeat or replace a note, at any remove."""
+        direct = self.truth.get(note_id, {}).get("by", [])
+        return {self.fact(other) for other in direct}.union(*map(self.accounted_by, direct))
+
+    def reply(self, notes: list[Line]) -> dict[str, list[Line]]:
+        if answer := probe_reply(notes):
+            return answer
+        reply = empty_reply()
+        ids = {note["n"]: self._ids.get((note["text"], note["written"]), "") for note in notes}
+        for number, note_id in ids.items():
+            label = self.truth.get(note_id, {}).get("label")
+            equals = [
+                n for n in ids if n > number and note_id and self.fact(ids[n]) == self.fact(note_id)
+            ]
+            by = [
+                n
+                for n in ids
+                if self.fact(ids[n]) in self.accounted_by(note_id) - {self.fact(note_id)}
+            ]
+            if label == "expired":
+                reply["passing"].append({"reason": "A plan.", "note": number})
+            elif label == "superseded" and (later := [n for n in by if n > number]):
+                reply["outdated"].append(outdated(number, later))
+            elif label == "duplicate" and by:
+                reply["duplicates"].append(duplicate(number, by[-1], equal=False))
+            elif equals:
+                reply["duplicates"].append(duplicate(number, equals[-1], equal=True))
+        return reply
+
+
+class ReplyingJudge:
+    """Puts a function from notes to a reply through the real prompt and the real checks."""
+
+    name = "labels"
+    fingerprint = "labels"
+    reads_groups = True
+
+    def __init__(self, reply: Any) -> None:
+        self._reply = reply
+        self.requests: list[Request] = []
+
+    def answer(self, requests: Sequence[Request]) -> Iterator[Answer]:
+        for request in requests:
+            notes = json.loads(dialogue.message(request))["notes"]
+            if not (reply := probe_reply(notes)):
+                self.requests.append(request)
+                reply = self._reply(notes)
+            yield dialogue.read_reply(request, json.dumps(reply), tokens=0)
