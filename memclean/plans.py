@@ -92,6 +92,7 @@ class Skip:
     reason: str
     texts: tuple[str, ...] = ()
     confidence: float | None = None
+    kind: Kind | None = None  # the removal that was considered
 
 
 @dataclass(frozen=True)

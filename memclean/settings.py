@@ -99,7 +99,7 @@ class Settings(_Strict):
     twins: Cosine = 0.88
     near: Cosine = 0.80
     neighbourhood: bool = True
-    neighbours: int = Field(10, ge=1, le=100)
+    neighbours: int = Field(8, ge=1, le=100)
     skip: Annotated[
         tuple[Literal["duplicate", "superseded", "expired"], ...], BeforeValidator(_listed)
     ] = ()
@@ -165,15 +165,20 @@ def default_config() -> Path:
     return platformdirs.user_config_path("memclean") / CONFIG_NAME
 
 
-def configure(config: Path | str | None, given: Mapping[str, Any]) -> Configuration:
-    """Merge all sources. A value of None in `given` counts as not given."""
+def configure(
+    config: Path | str | None, given: Mapping[str, Any], *, ambient: bool = True
+) -> Configuration:
+    """Merge all sources. None in `given` counts as not given.
+
+    Unless `ambient`, MEMCLEAN_* variables and files that were not named are left out.
+    """
     variables = {
         name.removeprefix(_PREFIX).lower(): value
         for name, value in os.environ.items()
-        if name.startswith(_PREFIX) and value
+        if ambient and name.startswith(_PREFIX) and value
     }
     named = variables.pop("config", None)
-    found = (path for path in (Path(CONFIG_NAME), default_config()) if path.is_file())
+    found = (path for path in (Path(CONFIG_NAME), default_config()) if ambient and path.is_file())
     chosen = config or named or next(found, None)
     file = Path(chosen).expanduser().resolve() if chosen else None
     flags = {k: str(v) if isinstance(v, Path) else v for k, v in given.items() if v is not None}

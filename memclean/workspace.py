@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import shlex
 from collections.abc import Iterator
 from contextlib import contextmanager
 from datetime import UTC, datetime
@@ -65,17 +64,17 @@ class Workspace:
             optional=isinstance(self.store, JsonFileStore),
         )
 
-    @property
-    def arguments(self) -> str:
-        """The arguments that name this store and its state from any directory."""
+    def arguments(self, *more: str) -> list[str]:
+        """The arguments that name this store and state, and repeat `more` settings, anywhere."""
         origins, file = self.configuration.origins, self.configuration.file
-        words = ["--config", str(file)] if file else []
-        if origins.get("store") != str(file):
-            words.insert(0, self.location.name)
-        for key in ("collection", "state_dir", "shard", "embedder"):
+        words = [] if origins.get("store") == str(file) else [self.location.name]
+        words += ["--config", str(file)] if file else []
+        for key in ("collection", "state_dir", "shard", "embedder", *more):
             if origins.get(key, str(file)) != str(file):
-                words += [f"--{key.replace('_', '-')}", str(getattr(self.settings, key))]
-        return shlex.join(words)
+                value = getattr(self.settings, key)
+                text = ",".join(value) if isinstance(value, tuple) else str(value)
+                words += [f"--{key.replace('_', '-')}", text]
+        return words
 
     def warn(self, message: str) -> None:
         self.warnings.append(message)

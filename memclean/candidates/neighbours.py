@@ -24,8 +24,8 @@ class Search:
 
     twins: float = 0.88
     near: float = 0.80
-    neighbours: int = 10
-    word_neighbours: int = 3
+    neighbours: int = 8
+    word_neighbours: int = 4
     neighbourhood: bool = True
 
     def pass_at(self, cosine: float) -> Pass:

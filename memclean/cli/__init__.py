@@ -8,9 +8,19 @@ import typer
 from memclean.cli.apply import apply
 from memclean.cli.candidates import candidates
 from memclean.cli.clean import clean
+from memclean.cli.demo import demo
+from memclean.cli.doctor import doctor
+from memclean.cli.exam import exam
+from memclean.cli.explain import explain
+from memclean.cli.forget import forget
+from memclean.cli.init import init
 from memclean.cli.remember import remember
+from memclean.cli.report import report
 from memclean.cli.restore import restore
+from memclean.cli.review import review
+from memclean.cli.schedule import schedule
 from memclean.cli.snapshots import snapshot, snapshots
+from memclean.cli.status import status
 from memclean.cli.undo import undo
 from memclean.cli.vetoes import vetoes
 
@@ -25,8 +35,10 @@ app = typer.Typer(
 )
 
 for panel, commands in {
-    "Clean": (clean, apply, remember, candidates),
-    "Go back": (undo, restore, snapshot, snapshots, vetoes),
+    "Set up": (demo, init, doctor, schedule),
+    "Clean": (clean, apply, review, remember, candidates),
+    "Understand": (status, report, explain, exam),
+    "Go back": (undo, restore, snapshot, snapshots, vetoes, forget),
 }.items():
     for function in commands:
         app.command(rich_help_panel=panel)(function)

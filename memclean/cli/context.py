@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import inspect
 import json
+import shlex
 import sqlite3
 import sys
 from collections.abc import Callable, Mapping
@@ -50,10 +51,10 @@ class Context:
     @cached_property
     def workspace(self) -> Workspace:
         workspace = Workspace(self.configuration)
-        workspace.progress = self._progress
+        workspace.progress = self.progress
         return workspace
 
-    def _progress(self, label: str, done: int, total: int) -> None:
+    def progress(self, label: str, done: int, total: int) -> None:
         if not self._bar.task_ids:
             self._bar.start()
             self._bar.add_task(label)
@@ -79,7 +80,7 @@ class Context:
         self.stop_progress()
         for warning in report.warnings:
             say(self.err, f"warning: {warning}", "yellow")
-        where = self.workspace.arguments
+        where = shlex.join(self.workspace.arguments())
         self.emit(document(report), lambda out: show_report(out, report, where), report.exit_code)
 
     def confirm(self, question: str) -> None:

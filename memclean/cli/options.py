@@ -61,6 +61,8 @@ CLEANING = {
     "batch": _flag(bool, "Use Anthropic's Message Batches.", _JUDGE),
 }
 QUESTIONS = {"questions": _flag(Path, "Questions, in YAML or JSON Lines.", _CLEANING, "FILE")}
+TOP_K = {"top_k": _flag(int, "How many notes the agent recalls (5).", _CLEANING, "K")}
+ENV_FILE = {"env_file": _flag(Path, "A file of KEY=value lines with API keys.", _JUDGE, "FILE")}
 OUTPUT = {
     "as_json": _switch("--json", "Print one JSON object."),
     "quiet": _switch("--quiet", "Print nothing on success.", "-q"),

@@ -27,6 +27,9 @@ from memclean.verdicts import (
 
 MAX_OUTPUT_TOKENS = 16_000  # thinking counts towards it
 _CHARS_PER_TOKEN = 3.5
+_CHARS_AROUND_A_NOTE = 48
+_SENDS_PER_NOTE = 3.3
+_NOTES_PER_REQUEST = 7
 
 
 class _Closed(BaseModel):
@@ -116,6 +119,12 @@ def message(request: Request) -> str:
 def estimate_tokens(request: Request) -> int:
     """Estimate a request's input, instructions included."""
     return round((len(instructions()) + len(message(request))) / _CHARS_PER_TOKEN)
+
+
+def estimate_first_run(notes: int, characters: int) -> int:
+    """Estimate a first clean's input tokens, at the rates that the candidate benchmark finds."""
+    sent = _SENDS_PER_NOTE * (characters + _CHARS_AROUND_A_NOTE * notes)
+    return round((sent + len(instructions()) * -(-notes // _NOTES_PER_REQUEST)) / _CHARS_PER_TOKEN)
 
 
 def read_reply(request: Request, text: str, tokens: int) -> Answer:

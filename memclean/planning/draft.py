@@ -31,6 +31,13 @@ class Claim:
     vouched: bool = True
 
 
+def _kind(verdict: Verdict | Timing | None) -> Kind | None:
+    if not isinstance(verdict, Verdict):
+        return Kind.EXPIRED if verdict else None
+    conflict = verdict.relation in (*CONFLICTS, Relation.UNSURE)
+    return Kind.SUPERSEDED if conflict else Kind.DUPLICATE
+
+
 class Draft:
     """`steps` are the changes in order, and `needs` the pairs that a decision waits for.
 
@@ -111,6 +118,7 @@ class Draft:
             ". ".join(filter(None, (hold.reason, said))),
             tuple(note.text for note in notes),
             verdict.confidence if verdict else None,
+            _kind(verdict),
         )
         self.skips.setdefault(frozenset(ids), skip)
 

@@ -55,7 +55,7 @@ def drop_exact_copies(draft: Draft) -> None:
                 continue
             keepers.append(note.id)
             if holds and holds[0]:
-                draft.hold(holds[0], note, tried[0])
+                draft.hold(holds[0], note, tried[0], verdict=replace(_EXACT, reason=""))
 
 
 def absorb(draft: Draft) -> None:

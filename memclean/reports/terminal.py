@@ -7,8 +7,10 @@ from collections.abc import Sequence
 from typing import Any
 
 from rich.console import Console
+from rich.table import Table
 from rich.text import Text
 
+from memclean.exam.marking import TOTALS
 from memclean.plans import AWAITING_APPROVAL, Cause, Change, Skip
 from memclean.reports.report import Report
 from memclean.reports.text import least_certain, marked_words, visible
@@ -100,6 +102,21 @@ def show_settings(console: Console, settings: dict[str, dict[str, Any]]) -> None
             say(console, part, "dim")
 
 
+def show_totals(console: Console, exam: dict[str, Any]) -> None:
+    stages = {
+        "Before": exam["totals_before"],
+        "After" if exam["totals_before"] else "Now": exam["totals"],
+    }
+    table = Table(f"Exam, {len(exam['questions'])} questions", box=None, pad_edge=False)
+    for stage in (stage for stage, totals in stages.items() if totals):
+        table.add_column(stage, justify="right")
+    for key, (title, form) in TOTALS.items():
+        table.add_row(title, *(format(totals[key], form) for totals in stages.values() if totals))
+    console.print()
+    console.print(table)
+    console.print()
+
+
 def summary(report: Report) -> str:
     if not report.changes:
         return f"Nothing to change in {report.notes_before:,} notes."
@@ -137,6 +154,8 @@ def show_report(console: Console, report: Report, where: str) -> None:
             )
     if any(skip.cause is Cause.UNSURE for skip in report.skipped):
         say(console, f"To settle the unsure ones: memclean review {where}")
+    if report.exam:
+        show_totals(console, report.exam)
     if report.snapshot:
         say(console, f"Snapshot {report.snapshot}. To take this run back:")
         say(console, f"  memclean undo {where} --run {report.run}")

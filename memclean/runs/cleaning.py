@@ -7,6 +7,9 @@ from functools import partial
 from pathlib import Path
 
 from memclean.errors import LockedError, MemcleanError, UsageError
+from memclean.exam.gate import gate
+from memclean.exam.marking import Results
+from memclean.exam.questions import read_questions
 from memclean.files import private_folder
 from memclean.notes import MAX_NOTE_CHARS, SCOPE_KEYS
 from memclean.planning.additions import Statement
@@ -24,7 +27,7 @@ from memclean.workspace import Workspace
 
 def plan(workspace: Workspace) -> Plan:
     with workspace.exclusive():
-        return make_plan(workspace, list(map(read_watch, workspace.settings.watch)))
+        return _gated_plan(workspace, list(map(read_watch, workspace.settings.watch)))[0]
 
 
 def clean(workspace: Workspace, *, dry_run: bool = False, plan_file: Path | None = None) -> Report:
@@ -38,11 +41,19 @@ def clean(workspace: Workspace, *, dry_run: bool = False, plan_file: Path | None
     with started(workspace, "clean", dry_run=dry_run) as report:
         if not dry_run:
             _resume_watches(workspace, statements)
-        planned = make_plan(workspace, statements)
+        planned, exam = _gated_plan(workspace, statements)
+        report = replace(report, exam=exam)
         if plan_file:
             planned.save(plan_file)
             report = replace(report, plan=str(plan_file.resolve()))
         return carry_out(workspace, report, planned)
+
+
+def _gated_plan(workspace: Workspace, statements: list[Statement]) -> tuple[Plan, Results | None]:
+    file = workspace.settings.questions
+    questions = read_questions(file) if file else []
+    planned = make_plan(workspace, statements)
+    return gate(workspace, planned, questions) if questions and planned.changes else (planned, None)
 
 
 def _refuse_to_overwrite(plan_file: Path) -> None:

@@ -94,13 +94,12 @@ class Consultation:
         if not failures:
             return []
         level = min(failures)
-        parts = (self._part(work, level) for work in works)
         size = max(2, GROUP_SIZE >> level)
-        requests = [
-            request
-            for part in parts
-            for request in clusters(part.pairs, part.dated, part.to_translate, part.language, size)
-        ]
+        requests = []
+        for part in (self._part(work, level) for work in works):
+            groups = clusters(part.pairs, part.dated, part.to_translate, part.language, size)
+            # The rest is packed again once these are answered, without the notes they remove.
+            requests += groups if self._settings.batch else groups[: max(8, len(groups) // 4)]
         return sorted(
             requests, key=lambda request: -request.pairs[0].cosine if request.pairs else 0
         )
@@ -140,7 +139,7 @@ class Consultation:
     def _submit(self, requests: Sequence[Request]) -> bool:
         assert isinstance(self._judge, BatchJudge)
         if requests := self._affordable(requests):
-            self._probe()
+            self.probe()
             self.cache.add_batch(self._judge.submit(requests), requests)
             self.cache.commit()
             for request in requests:
@@ -151,7 +150,7 @@ class Consultation:
         done = 0
         for page in pages(requests, 4 * self._settings.concurrency):
             if affordable := self._affordable(page):
-                self._probe()
+                self.probe()
                 self._workspace.progress("Judging", done, len(requests))
             for answer in self._judge.answer(affordable) if affordable else ():
                 self._take(answer, by_scope)
@@ -190,8 +189,8 @@ class Consultation:
         failures.update(keys)
         self.cache.save_failures(scope, {key: failures[key] for key in keys})
 
-    def _probe(self) -> None:
-        if self.cache.passed_probe():
+    def probe(self, *, again: bool = False) -> None:
+        if self.cache.passed_probe() and not again:
             return
         self._workspace.progress("Probing the judge", 0, 1)
         (answer,) = self._judge.answer([probe_request()])

@@ -71,14 +71,14 @@ class Reader:
         size = 0
         for scope in sorted({*self._statements, *([] if self._rules.focus else self._ids)}):
             if wave and size + len(self._ids[scope]) > _WAVE_NOTES:
-                yield self._read(wave)
+                yield self.read(wave)
                 wave, size = [], 0
             wave.append(scope)
             size += len(self._ids[scope])
         if wave:
-            yield self._read(wave)
+            yield self.read(wave)
 
-    def _read(self, scopes: Sequence[Scope]) -> list[ScopeWork]:
+    def read(self, scopes: Sequence[Scope]) -> list[ScopeWork]:
         found = self._view.fetch(Table.NOTES, [n for scope in scopes for n in self._ids[scope]])
         self._check_sizes(found)
         users = {user_of(record.payload) for record in found.values()}

@@ -63,7 +63,10 @@ def finished(workspace: Workspace, report: Report) -> Report:
         "notes_after": report.notes_after,
         "removed": report.removed,
         "whole_store": workspace.settings.user is None,
-        "exam": report.exam and report.exam["totals"],
+        "exam": report.exam and {key: report.exam[key] for key in ("totals", "totals_before")},
+        "judge": report.judge and workspace.judge.fingerprint
+        if report.command == "clean"
+        else None,
     }
     journal.summarise(report.run, summary)
     if not report.dry_run:

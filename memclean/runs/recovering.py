@@ -1,14 +1,17 @@
-"""snapshot, undo and restore."""
+"""snapshot, undo, restore and forget."""
 
 from collections.abc import Callable
+from contextlib import ExitStack
 from dataclasses import replace
 from functools import partial
 
 from memclean.errors import MemcleanError, UsageError
 from memclean.reports.report import Report
 from memclean.runs.recording import count_notes, finished, shown, started
-from memclean.state.journal import Row
+from memclean.state.folder import StateFolder
+from memclean.state.journal import Journal, Row
 from memclean.vault import snapshots
+from memclean.vault.forgetting import Erasure, erase, notes_kept
 from memclean.vault.restoring import Restoration, only_as_shown
 from memclean.vault.snapshots import Snapshot
 from memclean.vault.undoing import Past, prepare_undo
@@ -101,3 +104,31 @@ def _kind(identity: str) -> str:
 
 def _with_work(report: Report, work: Work) -> Report:
     return replace(report, changes=shown(work), skipped=tuple(work.skipped), snapshot=work.snapshot)
+
+
+def forget(
+    workspace: Workspace, note: str | None, confirm: Callable[[str], None]
+) -> dict[str, int]:
+    """Erase the selected user, or one note, from the state folder and from its shards'."""
+    erasure = Erasure(None if note else workspace.settings.user, note)
+    shards = [
+        StateFolder(path, workspace.store.identity)
+        for path in workspace.state.path.glob("shards/*")
+    ]
+    with workspace.exclusive(), ExitStack() as stack:
+        for shard in shards:
+            stack.enter_context(shard.lock())
+            stack.callback(shard.close)
+        states = [workspace.state, *shards]
+        if any(Journal(state.database).unfinished() for state in states):
+            raise MemcleanError("a run was interrupted; finish it with `clean` or `undo` first")
+        with workspace.store.read() as view:
+            erasure.see(view.payloads())
+        still_stored = len(erasure.ids)
+        for state in states:
+            erasure.see(notes_kept(state))
+        whose = f"note {note}" if note else f"user {erasure.user}"
+        confirm(f"Erase {whose} ({len(erasure.ids)} notes) from {workspace.state.path} for good?")
+        for state in states:
+            erase(state, erasure)
+    return {"erased": len(erasure.ids), "still_in_store": still_stored}

@@ -191,3 +191,26 @@ class VectorCache:
 
 def _hashed(text: str) -> bytes:
     return hashlib.blake2b(text.encode(errors="surrogatepass"), digest_size=16).digest()
+
+
+def erase_user(database: sqlite3.Connection, user: str) -> None:
+    """Drop the user's shelves and batches, and those whose scope does not say whose they are."""
+
+    def theirs(scope: Any) -> bool:
+        return bool(dict(scope).get("user_id", user) == user)
+
+    for shelf, scope in database.execute("SELECT id, scope FROM shelves").fetchall():
+        if theirs(json.loads(scope)):
+            database.execute("DELETE FROM findings WHERE shelf = ?", [shelf])
+            database.execute("DELETE FROM vectors WHERE shelf = ?", [shelf])
+            database.execute("DELETE FROM shelves WHERE id = ?", [shelf])
+    for batch, requests in database.execute("SELECT id, requests FROM batches").fetchall():
+        if any(theirs(request["scope"]) for request in json.loads(requests)):
+            database.execute("DELETE FROM batches WHERE id = ?", [batch])
+
+
+def erase_notes(database: sqlite3.Connection, notes: Iterable[Note]) -> None:
+    for note in notes:
+        database.execute("DELETE FROM findings WHERE ? IN (a, b)", [note.key])
+        database.execute("DELETE FROM vectors WHERE text = ?", [_hashed(note.text)])
+        database.execute("DELETE FROM batches WHERE instr(requests, ?)", [json.dumps(note.id)])

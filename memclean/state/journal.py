@@ -4,11 +4,11 @@ from __future__ import annotations
 
 import json
 import sqlite3
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime, timedelta
 from enum import StrEnum
-from typing import Any
+from typing import Any, Literal
 
 from memclean.files import plain
 from memclean.formats import load
@@ -111,18 +111,26 @@ class Journal:
             )
             self._database.execute("UPDATE runs SET status = ? WHERE id = ?", [Status.DONE, run])
 
-    def rows(self, column: str, values: Collection[str]) -> list[Row]:
-        """Return the edits of notes whose `column` (run, id, by or user) has one of the values."""
-        assert column in ("run", "id", "by", "user")
+    def rows(
+        self, column: Literal["run", "id", "by", "user"], values: Collection[str]
+    ) -> list[Row]:
+        """Return the edits of notes whose `column` has one of the values, oldest first."""
+        condition = f"{column} IN (SELECT value FROM json_each(?))"
+        return list(self._select(condition, json.dumps([*values])))
+
+    def all_rows(self) -> Iterator[Row]:
+        return self._select("true")
+
+    def _select(self, condition: str, *values: str) -> Iterator[Row]:
         found = self._database.execute(
             "SELECT run, id, user, kind, by, before, after, status, detail FROM edits "
-            f"WHERE {column} IN (SELECT value FROM json_each(?)) AND tbl = ? ORDER BY run, rowid",
-            [json.dumps([*values]), Table.NOTES],
+            f"WHERE {condition} AND tbl = ? ORDER BY run, rowid",
+            [*values, Table.NOTES],
         )
-        return [
+        return (
             Row(run, note, user, Kind(kind), by, before, after, Status(status), json.loads(detail))
             for run, note, user, kind, by, before, after, status, detail in found
-        ]
+        )
 
     def last_undoable(self, user: str | None) -> str | None:
         (run,) = self._database.execute(

@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from functools import cache
 from pathlib import Path
+from typing import Literal
 
 from memclean.errors import MemcleanError
 from memclean.notes import WATCH_KEY, text_of
@@ -28,7 +29,7 @@ class Past:
             lambda run: {(e.table, e.id): e for e in archive.edits_of(archive_file, run)}
         )
 
-    def live(self, column: str, values: Collection[str]) -> list[Row]:
+    def live(self, column: Literal["run", "id", "by"], values: Collection[str]) -> list[Row]:
         return [row for row in self.journal.rows(column, values) if row.status is Status.DONE]
 
     def edit(self, row: Row) -> Edit:

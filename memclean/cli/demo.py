@@ -1,0 +1,35 @@
+import shlex
+import tempfile
+from pathlib import Path
+
+import platformdirs
+from rich.console import Console
+
+from memclean.cli.context import Context, command
+from memclean.cli.options import COMMON, JUDGE
+from memclean.demo.build import build_demo
+from memclean.files import private_folder
+from memclean.insight.history import write_page
+from memclean.reports.report import document
+from memclean.reports.terminal import say, show_report
+from memclean.runs import cleaning
+from memclean.settings import configure
+
+
+@command({"state_dir": COMMON["state_dir"]}, JUDGE)
+def demo(context: Context) -> None:
+    """Build a Mem0 store from a bundled notebook, clean it, and show the exam."""
+    parent = private_folder(context.flags["state_dir"] or platformdirs.user_data_path("memclean"))
+    folder = Path(tempfile.mkdtemp(prefix="demo-", dir=parent)).resolve()
+    config = build_demo(folder, context.progress)
+    # MEMCLEAN_STORE must not turn the demo on a real store.
+    context.configuration = configure(config, context.flags | {"state_dir": None}, ambient=False)
+    workspace = context.workspace
+    report = cleaning.clean(workspace)
+    page = write_page(workspace, report)
+
+    def show(out: Console) -> None:
+        show_report(out, report, shlex.join(workspace.arguments()))
+        say(out, f"Report: {page}", "bold")
+
+    context.emit(document(report) | {"report": str(page), "config": str(config)}, show)

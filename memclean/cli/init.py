@@ -1,0 +1,72 @@
+import shlex
+import sys
+from pathlib import Path
+from typing import Annotated, Any
+
+import tomlkit
+import typer
+from rich.console import Console
+from rich.prompt import Confirm, Prompt
+
+from memclean.cli.context import Context, command
+from memclean.cli.options import COMMON, ENV_FILE, JUDGE, STORE
+from memclean.errors import MemcleanError, UsageError
+from memclean.files import replacing
+from memclean.nightly import setup
+from memclean.reports.terminal import hanging, say
+from memclean.settings import CONFIG_NAME, configure
+from memclean.stores.locate import without_secrets
+
+
+@command(STORE, COMMON, JUDGE, ENV_FILE)
+def init(
+    context: Context,
+    force: Annotated[bool, typer.Option("--force", help="Overwrite the file.")] = False,
+) -> None:
+    """Find the agent's memory, and write memclean.toml (here, or at --config)."""
+    path = Path(context.flags.pop("config") or CONFIG_NAME).resolve()
+    if path.exists() and not force:
+        raise MemcleanError(f"{path} exists; edit it, or pass --force")
+    store = context.flags["store"] or setup.find_store()
+    context.configuration = configure(None, context.flags | {"store": store}, ambient=False)
+    workspace = context.workspace
+    found = setup.survey(workspace)
+    talk = Console(stderr=True, highlight=False, quiet=context.quiet)
+    asking = sys.stdin.isatty() and not (context.yes or context.as_json or context.quiet)
+    say(talk, f"Found {found.notes:,} notes in {workspace.store.identity}", "bold")
+    judge = _choose_judge(context, talk, found.tokens, asking=asking)
+    home = setup.hermes_home(workspace)
+    proposals = setup.hermes_proposals(home, found.users) if home else {}
+    accepted = True
+    if proposals and asking:
+        for line in tomlkit.dumps(proposals).splitlines():
+            say(talk, f"  {line}")
+        accepted = Confirm.ask("Use these settings for Hermes?", default=True, console=talk)
+    path.parent.mkdir(parents=True, exist_ok=True)
+    with replacing(path) as file:
+        file.write(setup.write_config(workspace, judge, proposals, accepted=accepted).encode())
+
+    def show(out: Console) -> None:
+        say(out, f"Wrote {path}. Next:", "bold")
+        for step in ("doctor", "clean --dry-run", "schedule --install"):
+            say(out, f"  memclean {step} --config {shlex.quote(str(path))}")
+
+    context.emit({"config": str(path), "notes": found.notes, "tokens": found.tokens, **judge}, show)
+
+
+def _choose_judge(context: Context, talk: Console, tokens: int, *, asking: bool) -> dict[str, Any]:
+    settings = context.configuration.settings
+    judge, model, url = settings.judge, settings.model, settings.base_url
+    cost = f"about {tokens:,} input tokens on the first run"
+    hanging(talk, "  embedded ", "runs here, free; no note leaves this machine")
+    hanging(talk, "  claude   ", f"notes go to Anthropic; {cost}")
+    hanging(talk, "  openai   ", f"notes go to the address you give, such as your Ollama; {cost}")
+    if asking and "judge" not in context.configuration.origins:
+        choices = ["embedded", "claude", "openai"]
+        judge = Prompt.ask("Which judge?", choices=choices, default=judge, console=talk)  # type: ignore[assignment]
+    if judge == "openai" and asking:
+        url = url or Prompt.ask("Its address", default="http://localhost:11434/v1", console=talk)
+        model = model or Prompt.ask("Its model", console=talk)
+    if judge == "openai" and not model:
+        raise UsageError("the openai judge needs --model")
+    return {"judge": judge, "model": model, "base_url": url and without_secrets(url)}

@@ -1,0 +1,45 @@
+from typing import Any
+
+from rich.console import Console
+from rich.filesize import decimal
+from rich.table import Column, Table
+
+from memclean.cli.context import Context, command
+from memclean.cli.options import COMMON, STORE
+from memclean.insight.status import status as take_status
+from memclean.reports.terminal import hanging, say
+
+_OUTCOMES = {0: "done", 3: "partly done", 4: "stopped by a safety limit"}
+
+
+@command(STORE, COMMON)
+def status(context: Context) -> None:
+    """Show the notebook's size and growth, the last runs, and what awaits review."""
+    found = take_status(context.workspace)
+    context.emit(found, lambda out: _show(out, found))
+
+
+def _show(out: Console, found: dict[str, Any]) -> None:
+    say(out, f"{found['notes']:,} notes in {found['store']}", "bold")
+    counts = (Column(title, justify="right") for title in ("Arrived", "Removed"))
+    table = Table("Day", *counts, box=None, pad_edge=False)
+    for day in found["days"]:
+        table.add_row(day["day"], str(day["arrived"]), str(day["removed"]))
+    out.print(table)
+    say(out, "Last runs:" if found["runs"] else "No run yet.", "bold")
+    for run in found["runs"]:
+        hanging(out, f"  {run['run']} ", f"{run['command']}: {_outcome(run)}")
+    say(out, f"{found['awaiting_review']} items await review.")
+    say(
+        out,
+        f"{found['snapshots']} snapshots; {decimal(found['disk_bytes'])} in {found['state_dir']}",
+    )
+
+
+def _outcome(run: dict[str, Any]) -> str:
+    if run["interrupted"]:
+        return "interrupted; the next run finishes it"
+    if "error" in run or "removed" not in run:
+        return f"failed: {run.get('error', 'it is still running, or was killed')}"
+    removed = f"{'would remove' if run['dry_run'] else 'removed'} {run['removed']}"
+    return f"{_OUTCOMES[run['exit_code']]}, {removed}"

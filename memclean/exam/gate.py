@@ -1,0 +1,70 @@
+"""The exam as a command, and as a gate that holds back changes which would bury an answer."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from memclean.errors import MemcleanError
+from memclean.exam.examiner import Examiner
+from memclean.exam.marking import Mark, Results, in_top, results
+from memclean.exam.questions import Question
+from memclean.planning.compose import compose, split_off
+from memclean.plans import Cause, Change, Plan, Skip
+from memclean.workspace import Workspace
+
+
+def sit_exam(
+    workspace: Workspace, questions: Sequence[Question], before: str | None, plan: Plan | None
+) -> Results:
+    if plan and plan.identity != workspace.store.identity:
+        raise MemcleanError(f"the plan is for {plan.identity}, not {workspace.store.identity}")
+    with workspace.exclusive():
+        examiner = Examiner(workspace, questions)
+        if not examiner.questions:
+            raise MemcleanError(f"no question is for the user {workspace.settings.user!r}")
+        earlier = examiner.snapshot(before) if before else examiner.present if plan else None
+        later = examiner.present
+        if plan:
+            later = examiner.after(compose([*plan.changes, *plan.held]), plan.expects)
+        marks_before = examiner.marks(earlier) if earlier else None
+        return results(
+            examiner.questions, examiner.marks(later), marks_before, workspace.settings.top_k
+        )
+
+
+def gate(
+    workspace: Workspace, plan: Plan, questions: Sequence[Question]
+) -> tuple[Plan, Results | None]:
+    examiner, top_k = Examiner(workspace, questions), workspace.settings.top_k
+    if not examiner.questions:
+        return plan, None
+    before = examiner.marks(examiner.present)
+    while True:
+        after = examiner.marks(examiner.after(plan.changes, plan.expects))
+        harmed = [
+            (question, was, now)
+            for question, was, now in zip(examiner.questions, before, after, strict=True)
+            if in_top(was, top_k) and not in_top(now, top_k)
+        ]
+        if not harmed or not plan.changes:
+            return plan, results(examiner.questions, after, before, top_k)
+        suspects = [_suspects(plan.changes, was, now) for _, was, now in harmed]
+        # With no suspect, the harm comes from the changes together, through word statistics.
+        suspects = suspects if any(suspects) else [{change.id for change in plan.changes}]
+        for (question, _, _), ids in zip(harmed, suspects, strict=False):
+            ahead, waiting = split_off(plan.changes, ids)
+            reason = f'this would push the answer to "{question.question}" out of the top {top_k}'
+            skip = Skip(
+                tuple(c.id for c in waiting), Cause.EXAM, reason, tuple(c.text for c in waiting[:3])
+            )
+            plan = replace(
+                plan,
+                changes=tuple(ahead),
+                held=(*waiting, *plan.held),
+                skipped=(*plan.skipped, *([skip] if waiting else [])),
+            )
+
+
+def _suspects(changes: Sequence[Change], was: Mark, now: Mark) -> set[str]:
+    """Return the changes to the answer itself or, failing those, new text that outranks it."""
+    to_answer = {change.id for change in changes if change.id in was.right_ids}
+    return to_answer or {c.id for c in changes if not c.removes and c.id in now.ids_above}

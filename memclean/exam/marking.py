@@ -1,0 +1,161 @@
+"""From rankings to ranks, diagnoses and totals."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from enum import StrEnum
+from statistics import fmean
+from typing import Any, NamedTuple
+
+from memclean.exam.questions import Question
+from memclean.files import plain
+from memclean.notes import Note
+from memclean.plans import Kind
+
+Results = dict[str, Any]
+TOTALS = {
+    "hit_at_1": ("Right answer first", ".0%"),
+    "hit_at_5": ("Right answer in the top 5", ".0%"),
+    "mrr": ("Mean reciprocal rank", ".2f"),
+    "stale_first": ("Questions with a stale note first", "d"),
+    "stale_above": ("With a stale note above the answer", "d"),
+    "tokens": ("Tokens recalled per question", ".0f"),
+}
+_CHARS_PER_TOKEN = 4
+
+
+class Diagnosis(StrEnum):
+    NEVER_STORED = "never_stored"
+    OTHER_SCOPE = "other_scope"
+    ARCHIVED = "archived"
+    BURIED_UNDER_STALE = "buried_under_stale"
+    BURIED_UNDER_LOOKALIKES = "buried_under_lookalikes"
+    RETRIEVED = "retrieved"
+
+
+ADVICE = {
+    Diagnosis.NEVER_STORED: "No note holds the answer; add it with `memclean remember`.",
+    Diagnosis.OTHER_SCOPE: "The answer is stored under another user, agent or run.",
+    Diagnosis.ARCHIVED: "A run removed the answer; `memclean undo --note` brings it back.",
+    Diagnosis.BURIED_UNDER_STALE: "Stale notes rank above the answer; clean, review or add a watch.",
+    Diagnosis.BURIED_UNDER_LOOKALIKES: "Other notes rank above the answer; recall more, or reword it.",
+    Diagnosis.RETRIEVED: "Memory returns the answer; if the agent misses it, look at its context "
+    "length or its model.",
+}
+
+
+class Departure(NamedTuple):
+    """How a note left the store."""
+
+    kind: Kind
+    by: str | None
+    text: str
+    user: str
+
+
+@dataclass(frozen=True)
+class Mark:
+    """`rank` is None when search does not return the answer at all."""
+
+    rank: int | None
+    worst_rank: int | None
+    stale_above: int
+    lookalikes_above: int
+    stale_first: bool
+    tokens: int
+    diagnosis: Diagnosis
+    right_ids: tuple[str, ...]
+    ids_above: tuple[str, ...]
+
+
+Search = Callable[[str, Question, set[str]], list[str]]
+
+
+def mark(
+    question: Question,
+    notes: Mapping[str, Note],
+    departed: Mapping[str, Departure],
+    search: Search,
+    top_k: int,
+) -> Mark:
+    """`search` returns ids, best first, at least as far down as one of the wanted ones."""
+    anywhere = _matching(question.is_right, notes, departed)
+    right = {note for note in anywhere if set(question.scope) <= set(notes[note].scope)}
+    stale = _matching(question.is_stale, notes, departed) - right
+    rankings = [
+        search(wording, question, right) for wording in (question.question, *question.variants)
+    ]
+    ranks = [next((at for at, n in enumerate(r, 1) if n in right), None) for r in rankings]
+    ranking, rank = rankings[0], ranks[0]
+    above = ranking[: rank - 1 if rank else top_k]
+    stale_above = len(stale.intersection(above))
+    if not right:
+        archived = any(
+            question.is_right(note, gone.text) and gone.user == (question.user_id or gone.user)
+            for note, gone in departed.items()
+        )
+        missing = Diagnosis.OTHER_SCOPE if anywhere else Diagnosis.NEVER_STORED
+        diagnosis = Diagnosis.ARCHIVED if archived else missing
+    elif not rank or rank - stale_above > top_k:
+        diagnosis = Diagnosis.BURIED_UNDER_LOOKALIKES
+    else:
+        diagnosis = Diagnosis.BURIED_UNDER_STALE if stale_above else Diagnosis.RETRIEVED
+    return Mark(
+        rank=rank,
+        worst_rank=None if None in ranks else max(filter(None, ranks)),
+        stale_above=stale_above,
+        lookalikes_above=len(above) - stale_above,
+        stale_first=bool(ranking) and ranking[0] in stale,
+        tokens=round(sum(len(notes[n].text) for n in ranking[:top_k]) / _CHARS_PER_TOKEN),
+        diagnosis=diagnosis,
+        right_ids=tuple(sorted(right)),
+        ids_above=tuple(above),
+    )
+
+
+def _matching(
+    test: Callable[[str, str], bool], notes: Mapping[str, Note], departed: Mapping[str, Departure]
+) -> set[str]:
+    """Return the notes that pass the test, or that absorbed one that does."""
+    found = {note.id for note in notes.values() if test(note.id, note.text)}
+    for note_id in [n for n, gone in departed.items() if n not in notes and test(n, gone.text)]:
+        followed = set()
+        while note_id not in notes and note_id not in followed and note_id in departed:
+            followed.add(note_id)
+            if departed[note_id].kind is Kind.DUPLICATE:
+                note_id = departed[note_id].by or ""
+        found |= {note_id} & notes.keys()
+    return found
+
+
+def totals(marks: Sequence[Mark]) -> dict[str, float]:
+    return {
+        "hit_at_1": round(fmean(mark.rank == 1 for mark in marks), 4),
+        "hit_at_5": round(fmean(in_top(mark, 5) for mark in marks), 4),
+        "mrr": round(fmean(1 / mark.rank if mark.rank else 0 for mark in marks), 4),
+        "stale_first": sum(mark.stale_first for mark in marks),
+        "stale_above": sum(mark.stale_above > 0 for mark in marks),
+        "tokens": round(fmean(mark.tokens for mark in marks), 1),
+    }
+
+
+def in_top(mark: Mark, top_k: int) -> bool:
+    return mark.rank is not None and mark.rank <= top_k
+
+
+def results(
+    questions: Sequence[Question], marks: Sequence[Mark], before: Sequence[Mark] | None, top_k: int
+) -> Results:
+    return {
+        "top_k": top_k,
+        "questions": [
+            {
+                "question": question.question,
+                **plain(now),
+                "rank_before": before[at].rank if before else None,
+                "before": plain(before[at]) if before else None,
+            }
+            for at, (question, now) in enumerate(zip(questions, marks, strict=True))
+        ],
+        "totals": totals(marks),
+        "totals_before": totals(before) if before else None,
+    }

@@ -1,0 +1,91 @@
+"""The exam's questions, from YAML or JSON Lines."""
+
+import json
+import re
+from pathlib import Path
+from typing import Annotated, Any
+
+from pydantic import AliasChoices, BaseModel, BeforeValidator, ConfigDict, Field, ValidationError
+
+from memclean.documents import read_document
+from memclean.errors import MemcleanError
+from memclean.files import read_text
+from memclean.notes import SCOPE_KEYS, Scope
+from memclean.wording import fold
+
+Texts = Annotated[
+    tuple[str, ...],
+    BeforeValidator(
+        lambda value: value if isinstance(value, list | tuple) else [value] if value else []
+    ),
+]
+
+
+def _either(name: str, other: str, default: Any = ()) -> Any:
+    return Field(default, validation_alias=AliasChoices(name, other))
+
+
+class Question(BaseModel):
+    """Right and stale answers are note ids or, where no ids are given, text to match."""
+
+    model_config = ConfigDict(frozen=True, coerce_numbers_to_str=True)
+
+    question: str = Field(pattern=r"\S")
+    variants: Texts = _either("variants", "rewordings")
+    answer: Texts = _either("answer", "answers")
+    stale: Texts = _either("stale", "stale_answers")
+    answer_ids: Texts = _either("answer_ids", "answerIds")
+    stale_ids: Texts = _either("stale_ids", "staleIds")
+    user_id: str | None = _either("user_id", "userId", None)
+    agent_id: str | None = _either("agent_id", "agentId", None)
+    run_id: str | None = _either("run_id", "runId", None)
+
+    @property
+    def scope(self) -> Scope:
+        return tuple((key, value) for key in SCOPE_KEYS if (value := getattr(self, key)))
+
+    def is_right(self, note_id: str, text: str) -> bool:
+        return note_id in self.answer_ids if self.answer_ids else _matches(self.answer, text)
+
+    def is_stale(self, note_id: str, text: str) -> bool:
+        return note_id in self.stale_ids if self.stale_ids else _matches(self.stale, text)
+
+
+def _matches(phrases: tuple[str, ...], text: str) -> bool:
+    """Match whole words, whatever their case and accents."""
+    return any(re.search(rf"(?<!\w){re.escape(fold(p))}(?!\w)", fold(text)) for p in phrases if p)
+
+
+def read_questions(path: Path) -> list[Question]:
+    if path.suffix.lower() in (".jsonl", ".ndjson"):
+        lines = enumerate(read_text(path).split("\n"), 1)
+        items = {f"line {n}": _parse(line, path, n) for n, line in lines if line.strip()}
+    else:
+        document = read_document(path, as_written=True)
+        listed = document.get("questions") if isinstance(document, dict) else document
+        if not isinstance(listed, list):
+            raise MemcleanError(f"{path} must hold a list of questions")
+        items = {f"question {n}": item for n, item in enumerate(listed, 1)}
+    if not items:
+        raise MemcleanError(f"{path} holds no questions")
+    return [_question(item, f"{path}, {place}") for place, item in items.items()]
+
+
+def _parse(line: str, path: Path, number: int) -> Any:
+    try:
+        return json.loads(line)
+    except ValueError as error:
+        raise MemcleanError(f"{path}, line {number}: is not valid JSON") from error
+
+
+def _question(item: Any, place: str) -> Question:
+    try:
+        question = Question.model_validate(item)
+    except ValidationError as error:
+        first = error.errors()[0]
+        raise MemcleanError(
+            f"{place}: {'.'.join(map(str, first['loc']))}: {first['msg']}"
+        ) from None
+    if not question.answer and not question.answer_ids:
+        raise MemcleanError(f'{place}: has neither "answer" nor "answer_ids"')
+    return question

@@ -1,0 +1,136 @@
+"""Erasing a user's or a note's data from a state folder. The store itself is not touched."""
+
+import json
+import shutil
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field, replace
+
+from memclean.files import json_bytes, replacing, write_json
+from memclean.notes import Note, Payload, read_note
+from memclean.records import Record, Table
+from memclean.reports.report import document, load_report
+from memclean.selection import user_of
+from memclean.state.caches import erase_notes, erase_user
+from memclean.state.folder import StateFolder
+from memclean.vault import archive, snapshots
+from memclean.vault.edits import Edit
+from memclean.vault.links import links, with_links
+
+_ERASED = "(erased)"
+
+
+@dataclass
+class Erasure:
+    """`versions` gathers every text that the notes have had; `others` is everyone else's notes."""
+
+    user: str | None
+    note: str | None
+    versions: dict[int, Note] = field(default_factory=dict)
+    others: set[str] = field(default_factory=set)
+
+    @property
+    def ids(self) -> set[str]:
+        return {note.id for note in self.versions.values()}
+
+    def covers(self, note_id: str, payload: Payload) -> bool:
+        return note_id == self.note or user_of(payload) == self.user
+
+    def see(self, notes: Iterable[tuple[str, Payload]]) -> None:
+        for note_id, payload in notes:
+            if self.covers(note_id, payload):
+                note = read_note(note_id, payload)
+                self.versions |= {each.key: each for each in (note, replace(note, watched=True))}
+            else:
+                self.others.add(note_id)
+
+    def spares(self, ids: Iterable[str]) -> bool:
+        """A note that only a report remembers could be the user's, so it goes too."""
+        named = set(ids)
+        return self.note not in named if self.note else bool(named) and named <= self.others
+
+    def of(self, table: Table, record: Record | None) -> Record | None:
+        if record is None or self.covers(record.id, record.payload):
+            return None
+        if table is Table.ENTITIES and self.note in links(record):
+            return with_links(record, (note for note in links(record) if note != self.note))
+        return record
+
+
+def notes_kept(state: StateFolder) -> Iterator[tuple[str, Payload]]:
+    for folder in snapshots.folders(state.snapshots):
+        yield from ((r.id, r.payload) for t, r in snapshots.records(folder) if t is Table.NOTES)
+    for entry in archive.entries(state.archive):
+        sides = (entry["before"], entry["after"]) if entry["table"] == Table.NOTES else ()
+        yield from ((side["id"], side["payload"]) for side in sides if side)
+
+
+def erase(state: StateFolder, erasure: Erasure) -> None:
+    """The archive and snapshots go last: after a crash they tell the next try what to erase."""
+    for leftover in [*state.path.glob(".*.partial"), *state.reports.glob(".*.partial")]:
+        leftover.unlink()
+    for folder in [state.plans, *state.snapshots.glob("*.partial")]:
+        shutil.rmtree(folder, ignore_errors=True)
+    _erase_reports(state, erasure)
+    _erase_database(state, erasure)
+    _erase_archive(state, erasure)
+    for folder in snapshots.folders(state.snapshots):
+        if erasure.user is not None and snapshots.describe(folder).selection.user == erasure.user:
+            shutil.rmtree(folder)
+            continue
+        kept = ((table, erasure.of(table, record)) for table, record in snapshots.records(folder))
+        snapshots.rewrite(folder, ((table, record) for table, record in kept if record))
+
+
+def _erase_reports(state: StateFolder, erasure: Erasure) -> None:
+    for page in state.reports.glob("*.html"):
+        page.unlink()
+    for path in state.reports.glob("*.json"):
+        report = load_report(path)
+        report = replace(
+            report,
+            changes=tuple(change for change in report.changes if erasure.spares(change.involved)),
+            held=tuple(change for change in report.held if erasure.spares(change.involved)),
+            skipped=tuple(skip for skip in report.skipped if erasure.spares(skip.ids)),
+            exam=None,
+            plan=None,
+            settings={
+                key: kept for key, kept in report.settings.items() if key not in ("user", "watch")
+            },
+            warnings=("Some entries may have been erased by `memclean forget`.",),
+        )
+        write_json(path, document(report))
+
+
+def _erase_database(state: StateFolder, erasure: Erasure) -> None:
+    database = state.database
+    with database:
+        database.execute("DELETE FROM edits WHERE user = ? OR id = ?", [erasure.user, erasure.note])
+        database.execute(
+            "UPDATE edits SET detail = json_set(detail, '$.by_text', :x, '$.reason', :x) WHERE by = :note",
+            {"x": _ERASED, "note": erasure.note},
+        )
+        database.execute("DELETE FROM vetoes WHERE user = ?", [erasure.user])
+        database.execute("UPDATE runs SET summary = json_remove(summary, '$.error')")
+        if erasure.user is not None:
+            erase_user(database, erasure.user)
+        else:
+            mention = json.dumps([erasure.note])
+            database.execute("DELETE FROM vetoes WHERE instr(body, ?)", [mention])
+            erase_notes(database, list(erasure.versions.values()))
+    database.execute("VACUUM")  # deleted rows would linger in free pages
+
+
+def _erase_archive(state: StateFolder, erasure: Erasure) -> None:
+    if not state.archive.exists():
+        return
+    with replacing(state.archive) as file:
+        for entry in archive.entries(state.archive):
+            edit = Edit.from_json(entry)
+            before, after = (erasure.of(edit.table, side) for side in (edit.before, edit.after))
+            if not (before if edit.before else after):
+                continue
+            change = edit.change
+            if erasure.note in change.involved:
+                change = replace(change, by_text=_ERASED, reason=_ERASED)
+            kept = replace(edit, change=change, before=before, after=after)
+            file.write(json_bytes(entry | kept.to_json()) + b"\n")
