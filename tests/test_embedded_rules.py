@@ -9,6 +9,7 @@ import pytest
 
 from memclean.errors import MemcleanError
 from memclean.judges.embedded import EmbeddedJudge, decide, guards, judge
+from memclean.judges.embedded.clauses import clauses
 from memclean.judges.embedded.decide import Calibration
 from memclean.judges.embedded.labels import Label
 from memclean.notes import Note
@@ -153,6 +154,30 @@ def test_every_question_is_answered_and_nothing_is_truncated() -> None:
     assert relations == [Relation.CONFLICT, Relation.BOTH, Relation.TOO_LONG]
     assert [findings.timings[n.key].lifetime for n in dated] == [Lifetime.PASSING, Lifetime.UNSURE]
     assert models.read == ["Lives in Basel", "Vet today"]
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("Lives in Bern and owns a kiln", ["Lives in Bern", "Owns a kiln"]),
+        ("Vive en Soria y tiene un horno", ["Vive en Soria", "Tiene un horno"]),
+        ("Swims on Mondays and Fridays at six", []),
+        ("Le gustan el pan y el queso", []),
+    ],
+)
+def test_clauses(text: str, expected: list[str]) -> None:
+    assert clauses(text) == expected
+
+
+def test_a_compound_note_stays_if_one_clause_stands() -> None:
+    class Models(EagerModels):
+        def relations(self, pairs: Sequence[tuple[str, str]]) -> list[list[float]]:
+            return [logits(Label.REPLACES, 9 if "Lives" in a else -9) for a, _ in pairs]
+
+    asked = pair("Lives in Bern and owns a kiln", "Lives in Basel")
+    verdict = judge.examine(Request((asked,)), Models(), LIMITS).verdicts[asked.key]
+    assert verdict.relation is Relation.UNSURE
+    assert "Owns a kiln" in verdict.reason
 
 
 def test_constructing_the_judge_loads_no_model_library() -> None:

@@ -72,11 +72,11 @@ class Cache:
     def lower_states(self, inputs: Sequence[Texts]) -> list[Tensor]:
         return self._lower.get(inputs)
 
-    def candidates(self, notes: Sequence[Note]) -> list[Pair]:
+    def candidates(self, notes: Sequence[Note], search: Search) -> list[Pair]:
         """Return the pairs that memclean would bring to the judge."""
         states = self.token_states([note.text for note in notes])
         vectors = np.stack([rows.float().mean(0).chunk(2)[1].numpy() for rows in states])
-        return find_pairs(notes, vectors / np.linalg.norm(vectors, axis=1)[:, None], Search())
+        return find_pairs(notes, vectors / np.linalg.norm(vectors, axis=1)[:, None], search)
 
     def _encode(self, inputs: list[Texts]) -> list[Tensor]:
         texts, middle = [text for (text,) in inputs], len(inputs) // 2

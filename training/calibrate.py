@@ -14,11 +14,12 @@ from safetensors.torch import load_file
 from torch import Tensor
 
 from memclean import dates
-from memclean.judges.embedded import decide
+from memclean.candidates.neighbours import Search
 from memclean.judges.embedded.decide import Calibration
+from memclean.judges.embedded.judge import examine
 from memclean.judges.embedded.labels import Kind, Label
 from memclean.judges.embedded.screen import Screen
-from memclean.verdicts import Pair, Relation
+from memclean.verdicts import Pair, Relation, Request
 from training.cache import Cache, Shelf, Texts, in_batches
 from training.corpus import DATA, Notebook, read_notebook
 from training.fit_reader import Learner, surprise
@@ -83,7 +84,7 @@ def calibrate(scorer: Scorer, cache: Cache) -> Calibration:
     cases = [
         Case(pair, _allowed(pair, notebook), notebook)
         for notebook in notebooks
-        for pair in cache.candidates(notebook.notes)
+        for pair in cache.candidates(notebook.notes, Search())
     ]
     scores = scorer.screen([case.texts for case in cases])
     positives = sorted(
@@ -145,8 +146,9 @@ def _mistakes(
     lost: dict[str, dict[int, float]] = {
         name: defaultdict(float) for name in ("covers", "replaces")
     }
-    for case, logits in zip(negatives, scorer.relations([c.texts for c in negatives]), strict=True):
-        verdict = decide.verdict(case.pair, logits, loose)
+    verdicts = examine(Request(tuple(case.pair for case in negatives)), scorer, loose).verdicts
+    for case in negatives:
+        verdict = verdicts[case.pair.key]
         if verdict.relation in (Relation.BOTH, Relation.UNSURE, Relation.PART_CONFLICT):
             continue
         loser = case.pair.newer if verdict.relation is Relation.OLDER_COVERS else case.pair.older

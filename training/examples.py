@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from itertools import permutations
 from pathlib import Path
 
+from memclean.candidates.neighbours import Search
 from memclean.judges.embedded.labels import Label
 from memclean.notes import Note
 from training.cache import Cache, Texts
@@ -69,7 +70,7 @@ def thread_examples(path: Path) -> Iterator[Example]:
                 yield Example((newer, older), _NOT_BOTH, "related", 0.0)
 
 
-def mined_examples(path: Path, cache: Cache) -> Iterator[Example]:
+def mined_examples(path: Path, cache: Cache, search: Search) -> Iterator[Example]:
     """Yield the candidate pairs that join two threads of one file. Both notes always stand."""
     threads: list[Thread] = read_threads(path)
     notes = [
@@ -77,7 +78,7 @@ def mined_examples(path: Path, cache: Cache) -> Iterator[Example]:
         for number, thread in enumerate(threads)
         for line, (mark, text) in enumerate(thread)
     ]
-    for pair in cache.candidates(notes):
+    for pair in cache.candidates(notes, search):
         (a_thread, a_mark, _), (b_thread, _, _) = (note.id.split(":") for note in pair[:2])
         if a_thread != b_thread:
             # An update goes last, where its cue words ("now", "no longer") tempt the most.

@@ -10,6 +10,7 @@ from itertools import pairwise
 from pathlib import Path
 from typing import Any
 
+from memclean.candidates.neighbours import Search
 from memclean.judges.embedded.labels import Label
 from memclean.notes import Note, read_note
 from training.cache import Cache
@@ -21,14 +22,14 @@ _LONGEST_PAWS_PAIR = 200  # characters; longer ones cost much and look nothing l
 _PERHAPS_REPEATED = 0.8  # cosine from which two notes that Memora keeps may say the same
 
 
-def public_examples(folder: Path, cache: Cache) -> Iterator[Example]:
-    yield from _memora(folder / "memora-monthly", cache)
+def public_examples(folder: Path, cache: Cache, search: Search) -> Iterator[Example]:
+    yield from _memora(folder / "memora-monthly", cache, search)
     yield from _letta(folder / "letta-update")
     yield from _mquake(folder / "mquake-hard")
     yield from _paws(folder / "pawsx")
 
 
-def _memora(folder: Path, cache: Cache) -> Iterator[Example]:
+def _memora(folder: Path, cache: Cache, search: Search) -> Iterator[Example]:
     truth = {row["id"]: row for row in _rows(folder / "truth.jsonl")}
     users: dict[str, list[Note]] = defaultdict(list)
     for note in _notes(folder).values():
@@ -40,7 +41,7 @@ def _memora(folder: Path, cache: Cache) -> Iterator[Example]:
             if later := [other for other in notes if other.id in truth[note.id]["by"]]:
                 first = min(later, key=lambda other: other.age_order)
                 yield Example((first.text, note.text), (Label.REPLACES,), "memora")
-        for older, newer, _, cosine in cache.candidates(notes):
+        for older, newer, _, cosine in cache.candidates(notes, search):
             row = truth[older.id]
             is_record = row["kind"] in ("expense", "steps")
             is_open = row["by"] and row["kind"] == truth[newer.id]["kind"] and cosine > 0.65

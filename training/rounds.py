@@ -11,6 +11,7 @@ from pathlib import Path
 
 from safetensors.torch import load_file, save_file
 
+from memclean.candidates.neighbours import Search
 from training.cache import Cache, Texts
 from training.corpus import DATA
 from training.examples import Example, mined_examples, thread_examples, timing_examples
@@ -31,9 +32,13 @@ class Round:
     mined: int
     memora_mined: int
     easy_share: float = 0.0
+    search: Search = Search(neighbours=8, word_neighbours=4)  # noqa: RUF009 (it is frozen)
 
 
-ROUNDS = (Round(rate=7e-4, mined=1400, memora_mined=300),)
+ROUNDS = (
+    Round(rate=7e-4, mined=1400, memora_mined=300, search=Search(neighbours=10, word_neighbours=3)),
+    Round(rate=5e-4, mined=800, memora_mined=120, easy_share=0.08),
+)
 
 
 def train(cache: Cache, public: Path, seed: int) -> Path:
@@ -50,9 +55,10 @@ def train(cache: Cache, public: Path, seed: int) -> Path:
 
 def gather(number: int, cache: Cache, public: Path) -> list[Example]:
     """Return every example that a round may draw from."""
-    examples = list(public_examples(public, cache))
+    search = ROUNDS[number - 1].search
+    examples = list(public_examples(public, cache, search))
     for path in _files("threads", number):
-        examples += [*thread_examples(path), *mined_examples(path, cache)]
+        examples += [*thread_examples(path), *mined_examples(path, cache, search)]
     for path in _files("timing", number):
         examples += timing_examples(path)
     return list({example.texts: example for example in examples}.values())

@@ -4,16 +4,18 @@ from __future__ import annotations
 
 import json
 import math
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
 from memclean.judges.embedded import guards
+from memclean.judges.embedded.clauses import clauses
 from memclean.judges.embedded.labels import Kind, Label
 from memclean.verdicts import Lifetime, Pair, Relation, Timing, Verdict
 
 Logits = Sequence[float]
 
+_CLAUSE_STANDS = 0.8
 _REASONS = {
     Relation.SAME: "Both notes say the same thing.",
     Relation.NEWER_COVERS: "The newer note says all that the older one says.",
@@ -86,6 +88,25 @@ def verdict(pair: Pair, logits: Logits, limits: Calibration) -> Verdict:
         return Verdict(Relation.BOTH, "Each note speaks of the day on which it was written.")
     doubt = guards.objection(pair, relation) or "the judge is not sure enough"
     return Verdict(Relation.UNSURE, f"{_SUSPICIONS[relation]}, but {doubt}.", confidence)
+
+
+def clause_checks(pair: Pair, found: Verdict) -> list[tuple[str, str]]:
+    """Return each clause of a compound note that the verdict would remove, with the other note."""
+    if found.relation not in _REASONS:
+        return []
+    older_stays = found.relation is Relation.OLDER_COVERS
+    gone, kept = (pair.newer, pair.older) if older_stays else (pair.older, pair.newer)
+    return [(clause, kept.text) for clause in clauses(gone.text)]
+
+
+def after_clauses(found: Verdict, read: Mapping[str, Logits], limits: Calibration) -> Verdict:
+    """Hold a removal back if a clause, read alone, is neither replaced nor repeated."""
+    for clause, logits in read.items():
+        chance = limits.chances(logits)
+        if chance[Label.BOTH] + chance[Label.OLDER_COVERS] >= _CLAUSE_STANDS:
+            reason = f'{_SUSPICIONS[found.relation]}, but this part may stand: "{clause}"'
+            return Verdict(Relation.UNSURE, reason, found.confidence)
+    return found
 
 
 def timing(logits: Logits, calibration: Calibration) -> Timing:

@@ -5,6 +5,7 @@ from __future__ import annotations
 import hashlib
 from collections.abc import Iterator, Sequence
 from functools import cached_property
+from itertools import chain
 from pathlib import Path
 from typing import Protocol
 
@@ -93,8 +94,15 @@ def _compare(
     screened = dict(zip(texts, models.screen(texts), strict=True))
     passed = [key for key, logit in screened.items() if logit >= calibration.screen]
     read = dict(zip(passed, models.relations(passed), strict=True))
-    for pair, key in zip(pairs, texts, strict=True):
-        if key in read:
-            yield pair, decide.verdict(pair, read[key], calibration)
-        else:
-            yield pair, decide.screened_out(screened[key])
+    verdicts = [
+        decide.verdict(pair, read[key], calibration)
+        if key in read
+        else decide.screened_out(screened[key])
+        for pair, key in zip(pairs, texts, strict=True)
+    ]
+    checks = list(map(decide.clause_checks, pairs, verdicts))
+    parts = list(dict.fromkeys(chain.from_iterable(checks)))
+    read.update(zip(parts, models.relations(parts), strict=True))
+    for pair, verdict, wanted in zip(pairs, verdicts, checks, strict=True):
+        by_clause = {clause: read[clause, other] for clause, other in wanted}
+        yield pair, decide.after_clauses(verdict, by_clause, calibration)
