@@ -1,5 +1,7 @@
 """The command line: one thin file per command."""
 
+import sys
+import warnings
 from importlib.metadata import version as installed_version
 from typing import Annotated
 
@@ -60,4 +62,6 @@ def _options(
 
 
 def main() -> None:
+    if not sys.warnoptions:
+        warnings.simplefilter("ignore")  # cron would mail every library's deprecation notices
     app(prog_name="memclean")

@@ -6,6 +6,8 @@ from rich.console import Console
 from memclean.cli.context import Context, command
 from memclean.cli.options import COMMON, STORE
 from memclean.errors import MemcleanError
+from memclean.notes import text_of
+from memclean.records import Table
 from memclean.reports.terminal import hanging, say
 
 
@@ -28,8 +30,9 @@ def vetoes(
             raise MemcleanError(f"there is no veto {min(unknown)!r}")
         journal.clear_vetoes(map(int, cleared))
         left = [veto for name, veto in known.items() if name not in cleared]
-        rows = journal.rows("id", {note for veto in left for note in veto.notes})
-    texts = {row.id: row.detail["text"] for row in rows}
+    with workspace.store.read() as view:
+        stored = view.fetch(Table.NOTES, {note for veto in left for note in veto.notes})
+    texts = {note: text_of(record.payload) for note, record in stored.items()}
 
     def show(out: Console) -> None:
         for veto in left:

@@ -1,5 +1,6 @@
 """The store's own embedder, trusted only after it reproduces vectors that the store holds."""
 
+import logging
 import os
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
@@ -24,6 +25,9 @@ _BM25 = "bm25"
 def prepare_mem0_import() -> None:
     os.environ["MEM0_TELEMETRY"] = "False"
     quiet_libraries()
+    logger = logging.getLogger("mem0")  # it warns of every optional part that is not installed
+    if not logger.handlers:
+        logger.addHandler(logging.NullHandler())
 
 
 @contextmanager

@@ -1,6 +1,5 @@
 """A real `mem0.Memory` for stores that memclean makes itself. Never for a user's store."""
 
-import logging
 from typing import Any
 
 from memclean.embedding.own import prepare_mem0_import
@@ -13,6 +12,5 @@ def scratch_memory(config: dict[str, Any]) -> Any:
     prepare_mem0_import()
     from mem0 import Memory
 
-    logging.getLogger("mem0").setLevel(logging.ERROR)  # it warns of every optional part
     defaults = {"llm": _UNUSED, "embedder": _UNUSED, "history_db_path": ":memory:"}
     return Memory.from_config(defaults | config)

@@ -36,8 +36,8 @@ ADVICE = {
     Diagnosis.NEVER_STORED: "No note holds the answer; add it with `memclean remember`.",
     Diagnosis.OTHER_SCOPE: "The answer is stored under another user, agent or run.",
     Diagnosis.ARCHIVED: "A run removed the answer; `memclean undo --note` brings it back.",
-    Diagnosis.BURIED_UNDER_STALE: "Stale notes rank above the answer; clean, review or add a watch.",
-    Diagnosis.BURIED_UNDER_LOOKALIKES: "Other notes rank above the answer; recall more, or reword it.",
+    Diagnosis.BURIED_UNDER_STALE: "Stale notes outrank the answer; clean, review or add a watch.",
+    Diagnosis.BURIED_UNDER_LOOKALIKES: "Other notes outrank the answer; recall more notes.",
     Diagnosis.RETRIEVED: "Memory returns the answer; if the agent misses it, look at its context "
     "length or its model.",
 }

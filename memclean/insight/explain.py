@@ -97,12 +97,13 @@ def explain_pair(workspace: Workspace, found: Sequence[tuple[Note, bool]]) -> di
     (work, a), (other, b) = ((w, n) for x in (a, b) for w in works for n in w.notes if n.id == x.id)
     answer["cosine"] = round(float(work.matrix([a])[0] @ other.matrix([b])[0]), 4)
     if work is not other:
-        reason = f"notes meet only within one scope: {describe_scope(a.scope)}; {describe_scope(b.scope)}"
+        scopes = "; ".join(describe_scope(note.scope) for note in (a, b))
+        reason = f"notes meet only within one scope: {scopes}"
         return answer | {"cause": Cause.OTHER_SCOPE, "reason": reason}
     pair = Pair.of(a, b)
     answer["pass"] = _pass(work, pair)
     run, report = last_clean(workspace) or (None, None)
-    if run and run.summary.get("judge"):
+    if run and run.summary.get("judge") and answer["pass"] is not Pass.EXACT:
         findings, _ = JudgeCache(workspace.state.database, run.summary["judge"]).load(a.scope)
         answer["verdict"] = findings.verdicts.get(pair.key)
     cause, reason = _cause(work, pair, answer["pass"], answer["verdict"], report)

@@ -106,7 +106,8 @@ def _erase_database(state: StateFolder, erasure: Erasure) -> None:
     with database:
         database.execute("DELETE FROM edits WHERE user = ? OR id = ?", [erasure.user, erasure.note])
         database.execute(
-            "UPDATE edits SET detail = json_set(detail, '$.by_text', :x, '$.reason', :x) WHERE by = :note",
+            "UPDATE edits SET detail = json_set(detail, '$.by_text', :x, '$.reason', :x) "
+            "WHERE by = :note",
             {"x": _ERASED, "note": erasure.note},
         )
         database.execute("DELETE FROM vetoes WHERE user = ?", [erasure.user])

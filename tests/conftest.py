@@ -1,0 +1,97 @@
+import json
+import os
+import sys
+import tempfile
+import zlib
+from collections import Counter
+from functools import cache
+from types import SimpleNamespace
+
+os.environ["MEM0_TELEMETRY"] = "False"
+os.environ["MEM0_DIR"] = tempfile.mkdtemp(prefix="mem0-")
+
+import numpy as np
+import pytest
+from typer.testing import CliRunner
+
+from memclean.cli import app
+from memclean.embedding import sentences
+from tests.loopback import Api
+from tests.support import NOTEBOOK, NOW, USUAL, HashingModel, notes_of, write_notes
+
+_MODEL_USERS = ("memclean.embedding.sentences", "memclean.exam.examiner", "memclean.nightly.doctor")
+_real_model = cache(sentences.sentence_model)
+
+
+@pytest.fixture(autouse=True)
+def _isolated(tmp_path, monkeypatch):
+    """Keep the developer's settings, keys and state out of every test."""
+    for name in list(os.environ):
+        if name.startswith(("MEMCLEAN_", "ANTHROPIC_", "OPENAI_", "QDRANT_", "HERMES_")):
+            monkeypatch.delenv(name)
+    monkeypatch.setenv("XDG_DATA_HOME", str(tmp_path / "xdg-data"))
+    monkeypatch.setenv("XDG_CONFIG_HOME", str(tmp_path / "xdg-config"))
+    monkeypatch.setenv("COLUMNS", "80")
+    monkeypatch.chdir(tmp_path)
+    for module in _MODEL_USERS:
+        monkeypatch.setattr(f"{module}.sentence_model", lambda name: HashingModel())
+
+
+@pytest.fixture
+def real_model(_isolated, monkeypatch):
+    for module in _MODEL_USERS:
+        monkeypatch.setattr(f"{module}.sentence_model", _real_model)
+
+
+@pytest.fixture
+def api():
+    server = Api()
+    server.reply = USUAL
+    yield server
+    server.close()
+
+
+@pytest.fixture
+def llm(api, monkeypatch):
+    """Make the loopback server the judge of every command."""
+    settings = {"JUDGE": "openai", "MODEL": "local", "BASE_URL": f"{api.url}/v1", "NOW": NOW}
+    for name, value in settings.items():
+        monkeypatch.setenv(f"MEMCLEAN_{name}", value)
+    return api
+
+
+@pytest.fixture
+def store(tmp_path):
+    return write_notes(tmp_path / "notes.jsonl", notes_of(*NOTEBOOK))
+
+
+@pytest.fixture
+def cli():
+    """Run a command and check its exit code; with --json, `.data` is what it printed."""
+
+    def run(*arguments, code=0, answer=None):
+        words = list(map(str, arguments))
+        result = CliRunner().invoke(app, words, input=answer, catch_exceptions=False)
+        assert result.exit_code == code, result.output
+        result.data = json.loads(result.stdout) if "--json" in words else None
+        return result
+
+    return run
+
+
+class _WordCounts:
+    def __init__(self, model_name):
+        pass
+
+    def embed(self, texts):
+        for text in texts:
+            counts = Counter(zlib.crc32(word.encode()) >> 1 for word in text.lower().split())
+            yield SimpleNamespace(
+                indices=np.array([*counts]), values=np.array([*counts.values()], float)
+            )
+
+
+@pytest.fixture
+def bm25(monkeypatch):
+    """Give Mem0 and memclean a sparse encoder that needs no download."""
+    monkeypatch.setitem(sys.modules, "fastembed", SimpleNamespace(SparseTextEmbedding=_WordCounts))

@@ -1,0 +1,229 @@
+"""The rules that always hold, over nights of adds, cleans, undos and restores with a wild judge."""
+
+import json
+import random
+import shutil
+import tempfile
+from datetime import timedelta
+from pathlib import Path
+
+from hypothesis import HealthCheck, Phase, settings
+from hypothesis import strategies as st
+from hypothesis.stateful import RuleBasedStateMachine, initialize, precondition, rule
+
+from benchmarks.label_judge import duplicate, empty_reply, outdated
+from benchmarks.sets import read_lines
+from memclean import MemcleanError
+from memclean.dates import last_day, mentions_time
+from memclean.notes import parse_time
+from memclean.stores.json_files import _JsonFile
+from memclean.vault import archive, snapshots
+from memclean.wording import normalise, particulars
+from tests.support import NOW, day, scripted, write_notes
+
+FACTS = [
+    *(f"User lives in {city}" for city in ("Bern", "Oslo", "Lima")),
+    *(f"User pays {rent} for rent" for rent in (700, 850)),
+    "User keeps bees",
+    "User plays chess; user owns 2 bikes",
+    "User works at Acme; user likes Jazz",
+    "Dentist visit tomorrow",
+    "Flight on 3 December 2026",
+]
+NOTE = st.fixed_dictionaries(
+    {
+        "text": st.sampled_from(FACTS),
+        "user_id": st.sampled_from(["ana", "ana", "ana", "bo"]),
+        "created_at": st.one_of(st.integers(0, 290).map(day), st.sampled_from([None, NOW, day(5)])),
+    }
+)
+EXTRAS = st.sampled_from(
+    [{}] * 9
+    + [{"pinned": True}, {"memory_type": "procedural_memory"}, {"updated_at": day(280)}]
+    + [{"role": "user"}, {"role": "assistant"}, {"project": "a"}, {"project": "b"}, {"odd": [1]}]
+    + [{"expiration_date": "2026-03-01"}, {"expiration_date": "2030-01-01"}]
+)
+NOTES = st.lists(st.tuples(NOTE, EXTRAS), min_size=1, max_size=14)
+
+
+def wild_judge(chance):
+    """Answers at random, invents indices and text, and contradicts itself."""
+
+    def reply(notes):
+        answer = empty_reply()
+        for _ in range(chance.randrange(len(notes) + 2) if len(notes) > 1 else 0):
+            a, b = chance.sample(notes, 2)
+            first, _, rest = a["text"].partition("; ")
+            merged = chance.choice([f"{a['text']}; {b['text']}", f"{a['text']} since 1999"])
+            merge = {"reason": "", "notes": [a["n"], b["n"]], "text": merged, "certain": True}
+            kind, finding = chance.choice(
+                [
+                    ("duplicates", duplicate(a["n"], b["n"], equal=chance.random() < 0.5)),
+                    ("outdated", outdated(min(a["n"], b["n"]), [max(a["n"], b["n"])])),
+                    ("outdated", outdated(a["n"], [b["n"]], first, rest)),
+                    ("merges", merge),
+                ]
+            )
+            answer[kind].append(finding)
+        answer["passing"] = [{"reason": "", "note": n["n"]} for n in notes if chance.random() < 0.5]
+        if chance.random() < 0.1:
+            answer["duplicates"].append(duplicate(1, 99, equal=True))
+        return answer
+
+    return reply
+
+
+class Nights(RuleBasedStateMachine):
+    @initialize(seed=st.integers(), notes=NOTES, limit=st.sampled_from([10, 100]))
+    def start(self, seed, notes, limit):
+        self.folder = Path(tempfile.mkdtemp())
+        self.store = write_notes(self.folder / "notes.jsonl", [])
+        self.reply, self.limit = wild_judge(random.Random(seed)), limit
+        self.now = parse_time(NOW)
+        self.added, self.reversed, self.last = {}, set(), None
+        self.add(notes)
+        self._write = _JsonFile.write
+        _JsonFile.write = lambda *arguments: self.checked_write(*arguments)
+
+    def teardown(self):
+        if hasattr(self, "_write"):
+            _JsonFile.write = self._write
+            shutil.rmtree(self.folder)
+
+    def checked_write(self, file, table, put, delete):
+        """Rule 1: whatever is touched is first in a verified snapshot and in the archive."""
+        state = self.folder / "state"
+        newest = snapshots.folders(state / "snapshots")[-1]
+        saved = {record.id: record.payload for _, record in snapshots.records(newest)}
+        archived = {e.id: e.before for e in archive.edits_of(state / "archive.jsonl", newest.name)}
+        assert saved == self.notes()
+        for note in {*delete, *(record.id for record in put)} & saved.keys():
+            assert archived[note].payload == saved[note]
+        self._write(file, table, put, delete)
+
+    def notes(self):
+        return {note["id"]: note for note in read_lines(self.store)}
+
+    def notebook(self):
+        state = self.folder / "state"
+        return scripted(
+            self.store, self.reply, state_dir=state, now=self.now, max_remove=self.limit
+        )
+
+    @rule(notes=NOTES)
+    def add(self, notes):
+        fresh = [{"id": f"n{len(self.added) + i}", **a, **b} for i, (a, b) in enumerate(notes)]
+        self.added |= {note["id"]: note for note in fresh}
+        write_notes(self.store, fresh, "a")
+        self.last = None
+
+    @rule(days=st.sampled_from([0, 1, 45]))
+    def clean(self, days):
+        self.now += timedelta(days=days)
+        before, content = self.notes(), self.store.read_bytes()
+        report = self.notebook().clean()
+        after = self.notes()
+        self.check(before, after, report)
+        if report.changes:
+            self.last = content, report
+        if report.exit_code == 0:
+            again = self.notebook().clean()
+            assert (again.changes, again.snapshot, again.usage.judge_calls) == ((), None, 0)
+
+    @rule(which=st.integers(0, 50))
+    def clean_while_a_note_moves(self, which):
+        """Rule 8."""
+        plan = self.notebook().plan()
+        if not plan.expects:
+            return
+        moved = sorted(plan.expects)[which % len(plan.expects)]
+        before = self.notes()
+        before[moved]["touched"] = len(self.added) + which + len(json.dumps(before[moved]))
+        write_notes(self.store, before.values())
+        report = self.notebook().apply(plan)
+        assert all(moved not in change.involved for change in report.changes)
+        assert self.notes()[moved] == before[moved]
+        self.check(before, self.notes(), report)
+        self.last = None
+
+    def check(self, before, after, report):
+        changes = {change.id: change for change in report.changes}
+        assert before.keys() - after.keys() == {c.id for c in report.changes if c.removes}
+        for note_id, kept in after.items():
+            was = before[note_id]
+            assert all(kept[key] == was[key] for key in was.keys() - {"text", "updated_at"})  # 3, 4
+            assert kept.keys() - was.keys() <= {"project", "odd", "touched"}  # 4
+            assert (kept["text"] != was["text"]) <= (note_id in changes)
+        for change in report.changes:
+            self.check_change(change, before, after)
+        for user in ("ana", "bo"):  # 10
+            size = sum(note["user_id"] == user for note in before.values())
+            judged = [
+                c for c in report.changes if c.removes and c.by and before[c.id]["user_id"] == user
+            ]
+            judged = {c.text for c in judged if normalise(c.text) != normalise(c.by_text)}
+            assert size < 20 or len(judged) * 100 <= self.limit * size
+
+    def check_change(self, change, before, after):
+        note = before[change.id]
+        created = parse_time(note["created_at"])
+        assert not note.get("pinned") and not note.get("memory_type")  # 7
+        assert not created or self.now - created >= timedelta(hours=1)
+        assert (change.id, change.by, change.kind) not in self.reversed
+        if change.kind == "rewritten":  # 5
+            sources = " ".join(before[other]["text"] + "." for other in change.involved)
+            assert particulars(change.new_text) <= particulars(sources)
+            assert "1999" not in change.new_text
+        elif change.kind == "expired" and not change.depends:  # 2
+            end = last_day(note["text"], created and created.date())
+            assert note.get("expiration_date") == "2026-03-01" or end < self.now.date()
+        elif change.kind != "expired":
+            survivor = after[change.by]  # 2
+            assert survivor["user_id"] == note["user_id"]  # 4
+            if change.depends:
+                return
+            for key in ("role", "project"):
+                assert note.get(key, survivor.get(key)) == survivor.get(key, note.get(key))
+            lasting = "expiration_date" not in note and not mentions_time(note["text"])
+            assert not (lasting and "expiration_date" in survivor)  # 2
+            if change.kind == "superseded" and not change.reason.startswith("Restated"):  # 3
+                assert created < parse_time(survivor["created_at"])
+
+    @precondition(lambda self: self.last)
+    @rule(by_restore=st.booleans())
+    def take_back_the_last_clean(self, by_restore):
+        (content, report), self.last = self.last, None
+        notebook = self.notebook()
+        notebook.restore(report.snapshot) if by_restore else notebook.undo(report.run)
+        assert self.store.read_bytes() == content
+        self.reversed |= {(c.id, c.by, c.kind) for c in report.changes if c.by or c.removes}
+
+    @rule(which=st.integers(0, 50), how=st.sampled_from(["undo", "restore", "exact", "note"]))
+    def go_further_back(self, which, how):
+        notebook, before = self.notebook(), self.notes()
+        taken = [each.id for each in notebook.snapshots() if each.reason in ("clean", "apply")]
+        if not taken:
+            return
+        run, self.last = taken[which % len(taken)], None
+        try:
+            if how == "note":
+                notebook.undo(note=f"n{which % len(self.added)}")
+            else:
+                notebook.undo(run) if how == "undo" else notebook.restore(run, exact=how == "exact")
+        except MemcleanError as error:
+            assert "that could be undone" in str(error)
+        assert how == "exact" or before.keys() <= self.notes().keys()
+        entries = archive.entries(self.folder / "state" / "archive.jsonl")
+        assert self.added.keys() <= self.notes().keys() | {e["id"] for e in entries if e["before"]}
+
+
+TestNights = Nights.TestCase
+TestNights.settings = settings(
+    max_examples=60,
+    stateful_step_count=12,
+    derandomize=True,
+    phases=[Phase.generate],  # shrinking a night takes minutes
+    database=None,
+    deadline=None,
+    suppress_health_check=list(HealthCheck),
+)

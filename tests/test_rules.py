@@ -1,0 +1,280 @@
+"""What the planner makes of a judge's verdicts."""
+
+import pytest
+
+from benchmarks.sets import read_lines
+from memclean.notes import MAX_NOTE_CHARS
+from tests.support import (
+    BEES,
+    BERN,
+    CELLO,
+    DENTIST,
+    NOW,
+    QUARTET,
+    ZURICH,
+    causes,
+    day,
+    notes_of,
+    outcome,
+    script,
+    scripted,
+    texts_in,
+    write_notes,
+)
+
+ACME = "User lives in Bern and works at Acme"
+
+
+@pytest.fixture
+def clean(store):
+    def run(*items, reply=None, **settings):
+        write_notes(store, notes_of(*items))
+        notebook = scripted(store, *([reply] if reply else []), **settings)
+        report = notebook.clean()
+        again = notebook.clean()
+        assert (again.changes, again.usage.judge_calls) == ((), 0)
+        return report
+
+    return run
+
+
+@pytest.mark.parametrize(
+    ("older", "newer", "cause"),
+    [
+        ({"pinned": True}, {}, "pinned"),
+        ({"metadata": {"immutable": "true"}}, {}, "pinned"),
+        ({"memory_type": "procedural_memory"}, {}, "procedural"),
+        (
+            {"created_at": "2026-10-26T03:20:00Z"},
+            {"created_at": "2026-10-26T03:30:00Z"},
+            "too_young",
+        ),
+        ({"role": "user"}, {"role": "assistant"}, "speaker"),
+        ({"attributedTo": "user"}, {"attributed_to": "assistant"}, "speaker"),
+        ({"project": "a"}, {"project": "b"}, "metadata"),
+        ({"updated_at": day(5)}, {}, "unsure"),
+        ({"created_at": "last spring"}, {}, "unsure"),
+        ({"created_at": day(1)}, {}, "unsure"),
+        ({}, {"expiration_date": "2027-01-01"}, "will_expire"),
+    ],
+)
+def test_a_conflict_is_held_back(clean, older, newer, cause):
+    report = clean((BERN, older), (ZURICH, newer))
+    assert report.changes == ()
+    assert [(skip.ids, skip.cause) for skip in report.skipped] == [(("n0", "n1"), cause)]
+
+
+def test_differing_metadata_names_the_key_and_the_setting(clean):
+    notes = (BEES, {"project": "a", "channel": "cli"}), (BEES, {"project": "b", "channel": "web"})
+    (skip,) = clean(*notes).skipped
+    assert "'project'" in skip.reason
+    assert "ignore_keys" in skip.reason
+    assert len(clean(*notes, ignore_keys="project,channel").changes) == 1
+
+
+def test_a_survivor_inherits_custom_keys_only(clean, store):
+    own = {"role": "user", "timestamp": 5, "seen_at": 6, "expiration_date": "2027-01-01"}
+    clean((CELLO, {"shelf": "music", "tone": "low", **own}), (QUARTET, {"tone": "low", "x": 1}))
+    assert (
+        read_lines(store) == notes_of("", (QUARTET, {"tone": "low", "x": 1, "shelf": "music"}))[1:]
+    )
+
+
+def test_two_copies_cannot_both_pass_on_one_key(clean):
+    report = clean((BEES, {"project": "a"}), (BEES, {"project": "b"}), BEES)
+    assert outcome(report) == {"n1": ("duplicate", "n2")}
+    assert causes(report) == ["metadata"]
+
+
+def test_scopes_keep_notes_apart_and_the_report_counts_the_twins(clean):
+    notes = (BEES, {"agent_id": "a"}), (BEES, {"agent_id": "b"}), (BEES, {"user_id": "bo"})
+    (skip,) = clean(*notes).skipped
+    assert (skip.cause, skip.ids) == ("other_scope", ("n0", "n1"))
+    assert outcome(clean(*notes, scope="user_id")) == {"n0": ("duplicate", "n1")}
+
+
+def test_skip_leaves_a_kind_alone_and_says_so(clean):
+    report = clean(BERN, ZURICH, DENTIST, BEES, BEES, skip=["superseded", "expired"])
+    assert outcome(report) == {"n3": ("duplicate", "n4")}
+    assert causes(report) == ["skipped_kind", "skipped_kind"]
+
+
+@pytest.mark.parametrize(
+    ("a", "b", "same"),
+    [
+        ("User keeps bees.", " user keeps  bees", True),
+        ("The wifi name is CasaNova", "The wifi name is casanova", False),
+        ("Su papá es grande", "Su papa es grande", False),
+        ("Balance is -40", "Balance is 40", False),
+        ("Had a migraine today", "Had a migraine today", False),
+    ],
+)
+def test_what_counts_as_an_exact_copy(clean, a, b, same):
+    report = clean(a, b, reply=script())
+    assert bool(report.changes) is same
+    assert (report.usage.judge_calls == 0) is same
+
+
+def test_a_chain_of_values_points_at_the_last(clean):
+    rome = "User settled in Rome"
+    report = clean(BERN, ZURICH, rome, reply=script(replaces=[(BERN, ZURICH), (ZURICH, rome)]))
+    assert outcome(report) == {"n0": ("superseded", "n2"), "n1": ("superseded", "n2")}
+
+
+def test_there_and_back_leaves_the_last(clean, store):
+    clean(BERN, ZURICH, BERN, reply=script(replaces=[(BERN, ZURICH), (ZURICH, BERN)]))
+    assert [note["id"] for note in read_lines(store)] == ["n2"]
+
+
+def test_covering_does_not_pass_along_a_chain(clean, store):
+    clean("a b", "a b c", "b c d", reply=script(covers=[("a b", "a b c"), ("a b c", "b c d")]))
+    assert texts_in(store) == ["a b", "b c d"]
+
+
+def test_a_cycle_of_covers_leaves_a_note_for_each(clean, store):
+    report = clean("a", "b", "c", reply=script(covers=[("a", "b"), ("b", "c"), ("c", "a")]))
+    assert len(texts_in(store)) == 2
+    assert causes(report) == ["chain"]
+
+
+def test_verdicts_that_disagree_go_to_review(clean):
+    report = clean(BERN, ZURICH, reply=script(covers=[(ZURICH, BERN)], replaces=[(BERN, ZURICH)]))
+    assert (report.changes, causes(report)) == ((), ["unsure"])
+
+
+def test_an_absorbed_note_keeps_its_date_for_its_own_claim(clean, store):
+    borealis = "User works at Borealis"
+    reply = script(
+        covers=[(BERN, ACME)],
+        replaces=[(ZURICH, BERN), (BERN, ZURICH)],
+        trims=[
+            (ACME, ZURICH, "lives in Bern and", "User works at Acme"),
+            (ACME, borealis, "and works at Acme", BERN),
+        ],
+    )
+    clean(ACME, (BERN, {"created_at": day(100)}), reply=reply)
+    assert texts_in(store) == [ACME]
+
+    # History imported late: both are newer than the survivor, and older than what it absorbed.
+    write_notes(store, notes_of("", "", ZURICH, borealis)[2:], "a")
+    scripted(store, reply).clean()
+
+    assert texts_in(store) == [BERN, borealis]
+
+
+def test_own_edits_do_not_make_a_fact_look_newer(clean, store):
+    borealis = "User works at Borealis"
+    reply = script(trims=[(ACME, borealis, "and works at Acme", BERN)], replaces=[(BERN, ZURICH)])
+    clean((ACME, {"updated_at": day(0)}), borealis, reply=reply)
+    assert read_lines(store)[0]["created_at"] == day(0)
+
+    write_notes(store, notes_of("", "", ZURICH)[2:], "a")
+
+    assert outcome(scripted(store, reply).clean()) == {"n0": ("superseded", "n2")}
+
+
+def test_a_plan_never_absorbs_a_lasting_note(clean):
+    lasting, plan = "Dr Roy is the dentist", "Sees the dentist Dr Roy on 3 December 2026"
+    report = clean(lasting, plan, reply=script(covers=[(lasting, plan)], passing=[plan]))
+    assert (report.changes, causes(report)) == ((), ["will_expire"])
+
+
+def test_expiry_is_noticed_on_its_day_without_the_judge(clean, store):
+    plan = "Flight on 30 October 2026"
+    reply = script(passing=[plan])
+    assert clean(plan, reply=reply).changes == ()
+    assert scripted(store, reply, now="2026-10-31T23:00:00Z").clean().changes == ()
+    report = scripted(store, reply, now="2026-11-01").clean()
+    assert (outcome(report), report.usage.judge_calls) == ({"n0": ("expired", None)}, 0)
+
+
+def test_a_stated_expiration_date_needs_no_judge(clean):
+    dates = ("2026-10-25", "2026-10-26", "2026-01-01T00:00:00")
+    report = clean(*((f"note {d[5:]}x", {"expiration_date": d}) for d in dates), reply=script())
+    assert outcome(report) == {"n0": ("expired", None)}
+
+
+@pytest.mark.parametrize(
+    ("text", "fault"),
+    [
+        ("User has a grey cat named Pixel, aged 4", "invents '4'"),
+        ("User has a grey cat named Pixel from Oslo", "invents 'oslo'"),
+        ("User has a grey cat", "drops 'pixel'"),
+        ("El usuario tiene un gato gris llamado Pixel", "language"),
+        ("", "empty"),
+    ],
+)
+def test_unfaithful_merged_text_is_refused(clean, text, fault):
+    a, b = "User has a cat named Pixel", "User has a grey cat"
+    (skip,) = clean(a, b, reply=script(merges=[(a, b, text)])).skipped
+    assert skip.cause == "rewrite_refused"
+    assert fault in skip.reason
+
+
+@pytest.mark.parametrize(
+    ("part", "rest", "fault"),
+    [
+        ("lives in Bern and", "User works", "drops 'acme'"),
+        ("lives in Basel", "User works at Acme", "not in the note"),
+        ("lives in Bern and", "User works at Acme in Zurich", "invents 'zurich'"),
+    ],
+)
+def test_unfaithful_trims_are_refused(clean, part, rest, fault):
+    (skip,) = clean(ACME, ZURICH, reply=script(trims=[(ACME, ZURICH, part, rest)])).skipped
+    assert skip.cause == "rewrite_refused"
+    assert fault in skip.reason
+
+
+def test_notes_are_translated_once_and_only_when_asked(clean, store):
+    monday, rent = "User swims in Bern on Mondays", "Rent is 900"
+    reply = script(spanish=[(monday, "El usuario nada en Berna los lunes"), (rent, "Paga 800")])
+    assert clean(monday, rent, "Toca el oboe", reply=reply).changes == ()
+
+    report = clean(monday, rent, "Toca el oboe", reply=reply, language="es")
+
+    assert texts_in(store) == ["El usuario nada en Berna los lunes", rent, "Toca el oboe"]
+    assert causes(report) == ["rewrite_refused"]
+
+
+def test_long_and_empty_notes_are_reported_and_never_sent(clean):
+    report = clean("x" * (MAX_NOTE_CHARS + 1), " ", BEES)
+    assert (causes(report), report.usage.judge_calls) == (["no_text", "too_long"], 0)
+
+
+def test_a_flood_of_paraphrases_does_not_hide_the_pair_behind_it(clean, store):
+    flood = [f"{BERN} {'city ' * n}" for n in range(1, 61)]
+
+    def reply(notes):
+        here = [note["text"] for note in notes if note["text"] in flood]
+        return script(
+            same=[(text, here[-1]) for text in here[:-1]], replaces=[(t, ZURICH) for t in here]
+        )(notes)
+
+    clean(*flood, ZURICH, reply=reply, max_remove=100)
+    assert texts_in(store) == [ZURICH]
+
+
+def test_a_judge_that_would_remove_most_of_a_scope_waits_for_approval(store, cli, llm):
+    texts = [f"Setting {letter} is old" for letter in "abcdefghijklmnopqrst"]
+    llm.reply = script(replaces=[(text, "All changed") for text in (*texts, BEES)])
+    other = [(BERN, {"user_id": "bo"}), (ZURICH, {"user_id": "bo"})]
+    write_notes(store, notes_of(*texts, (BEES, {"tag": 1}), BEES, "All changed", *other))
+
+    first = cli("clean", store, "--json", code=4).data
+
+    assert [change["id"] for change in first["changes"]] == ["n20"]
+    assert f"memclean apply {first['plan']}"[:-30] in cli("clean", store, code=4).stdout
+    cli("apply", first["plan"])
+    assert texts_in(store) == ["All changed", BERN, ZURICH]
+
+
+def test_order_comes_from_parsed_times_in_any_spelling(clean):
+    stamps = [
+        ("2026-06-10T23:00:00Z", "2026-06-10T18:30:00-07:00"),
+        (1_780_000_000, 1_780_000_001_000),
+        ("2026-06-10 10:00:00", "1790000000"),
+        ("2026-06-10", NOW.replace("26T", "20T")),
+    ]
+    for older, newer in stamps:
+        report = clean((ZURICH, {"created_at": newer}), (BERN, {"created_at": older}))
+        assert outcome(report) == {"n1": ("superseded", "n0")}
