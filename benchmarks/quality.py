@@ -15,14 +15,12 @@ import tempfile
 import time
 from pathlib import Path
 
-from benchmarks.sets import MEMORA_TEST_USERS, SETS, read_lines
+from benchmarks.sets import SCORED, SETS, notes_of, read_lines, score, write_lines
 
 
 def measure(shared: Path, name: str, work: Path, flags: list[str]) -> dict[str, object]:
-    folder, store = shared / "data" / name, work / f"{name}.jsonl"
-    users = MEMORA_TEST_USERS if name == "memora-monthly" else []
-    notes = [n for n in read_lines(folder / "notes.jsonl") if not users or n["user_id"] in users]
-    store.write_text("".join(json.dumps(note) + "\n" for note in notes))
+    folder, notes = shared / "data" / name, notes_of(shared, name)
+    store = write_lines(work / f"{name}.jsonl", notes)
     state = work / f"{name}-state"
     clean = [sys.executable, "-m", "memclean", "clean", str(store), "--state-dir", str(state)]
     started = time.perf_counter()
@@ -35,20 +33,18 @@ def measure(shared: Path, name: str, work: Path, flags: list[str]) -> dict[str, 
     (work / f"{name}-report.json").write_bytes(run.stdout)
     report = json.loads(run.stdout)
     removed = {change["id"] for change in report["changes"] if change["kind"] != "rewritten"}
-    cleaned = work / f"{name}-cleaned.jsonl"
-    cleaned.write_text("".join(json.dumps(n) + "\n" for n in notes if n["id"] not in removed))
     review = [skip["ids"] for skip in report["skipped"] if skip["cause"] == "unsure"]
     result = {"set": name, "notes": len(notes), "seconds": seconds, "review_items": len(review)}
     if not (folder / "truth.jsonl").exists():
+        write_lines(work / f"{name}-cleaned.jsonl", [n for n in notes if n["id"] not in removed])
         return result | {"removed": len(removed)}
-    score = [sys.executable, str(shared / "tools" / "score.py"), str(folder), str(cleaned)]
-    scored = subprocess.check_output([*score, *(["--users", *users] if users else [])])
+    scored = score(shared, name, [note for note in notes if note["id"] not in removed], work)
     ids = {note["id"] for note in notes}
     truth = read_lines(folder / "truth.jsonl")
     outdated = {row["id"] for row in truth if row["label"] == "superseded"} & ids
     noticed = outdated & removed.union(*review)
     share = round(len(noticed) / len(outdated), 4)
-    return result | json.loads(scored) | {"outdated_removed_or_in_review": share}
+    return result | scored | {"outdated_removed_or_in_review": share}
 
 
 def main() -> None:
@@ -60,7 +56,7 @@ def main() -> None:
     arguments = parser.parse_args(ours.split("\0"))
     work = arguments.work or Path(tempfile.mkdtemp())
     work.mkdir(exist_ok=True)
-    for name in arguments.sets or list(SETS)[:4]:
+    for name in arguments.sets or SCORED:
         result = measure(arguments.shared, name, work, flags.split("\0") if flags else [])
         print(json.dumps(result), flush=True)
     if not arguments.work:

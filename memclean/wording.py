@@ -2,7 +2,9 @@
 
 import re
 import unicodedata
+from functools import lru_cache
 
+_PLAIN_WORD = re.compile(r"[¡¿(]?[^\W\d_]+(?:['’][^\W\d_]+)?[.,;:!?)]?")
 _WORD = re.compile(r"\w+")
 _ADDRESS = re.compile(r"(?:https?://|www\.)\S*[\w/]|[\w.+-]{1,64}@[\w-]+(?:\.[\w-]+)+")
 _NUMBER = re.compile(r"\d+(?:[.,:]\d+)*")
@@ -12,17 +14,20 @@ _GROUPED_DIGITS = re.compile(r"[1-9]\d{0,2}(?:([.,])\d{3})(?:\1\d{3})*")
 _NOT_NAMES = frozenset({"i", "user", "usuario", "usuaria", "assistant", "am", "pm"})
 
 
+@lru_cache(maxsize=1 << 15)
 def normalise(text: str) -> str:
-    """Ignore spacing, a final full stop and the first letter's case; the rest can carry meaning.
+    """Ignore spacing, a final full stop and the case of plain words; the rest can carry meaning.
 
-    Case elsewhere tells passwords, paths and units apart (MB, Mb), and accents tell words apart.
+    Case tells paths and identifiers apart, and accents tell words apart.
     """
     tidy = " ".join(unicodedata.normalize("NFC", text).split()).removesuffix(".")
-    return tidy[:1].lower() + tidy[1:]
+    return " ".join(w.lower() if _PLAIN_WORD.fullmatch(w) else w for w in tidy.split(" "))
 
 
 def fold(text: str) -> str:
     """Drop case and accents."""
+    if text.isascii():
+        return text.lower()
     parts = unicodedata.normalize("NFKD", text.casefold())
     return "".join(part for part in parts if not unicodedata.combining(part))
 

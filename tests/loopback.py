@@ -108,7 +108,7 @@ class Api(Server):
         if path in ("/v1/messages", "/v1/chat/completions"):
             return self._judge(body, claude_message if path == "/v1/messages" else chat_completion)
         if path == "/api/tags":
-            return 200, {"models": [{"model": "hashed:latest"}]}
+            return 200, {"models": [{"name": "hashed:latest", "model": "hashed:latest"}]}
         if path in ("/v1/embeddings", "/api/embed"):
             texts = [body["input"]] if isinstance(body["input"], str) else body["input"]
             turned = "other" in body["model"]

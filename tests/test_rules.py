@@ -103,7 +103,8 @@ def test_skip_leaves_a_kind_alone_and_says_so(clean):
     ("a", "b", "same"),
     [
         ("User keeps bees.", " user keeps  bees", True),
-        ("The wifi name is CasaNova", "The wifi name is casanova", False),
+        ("USER'S CAT IS GREY", "User's cat is grey", True),
+        ("Backs up /srv/Photos", "Backs up /srv/photos", False),
         ("Su papá es grande", "Su papa es grande", False),
         ("Balance is -40", "Balance is 40", False),
         ("Had a migraine today", "Had a migraine today", False),

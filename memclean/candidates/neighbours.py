@@ -1,7 +1,9 @@
 """Which notes of one scope should meet: look-alikes by cosine, and neighbours by rank."""
 
+import sys
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 
 import numpy as np
 from numpy.typing import NDArray
@@ -79,6 +81,11 @@ def nearest_by_meaning(vectors: Vectors, count: int) -> tuple[Vectors, NDArray[n
     return index.search(vectors, min(count, size))
 
 
+@lru_cache(maxsize=1 << 15)  # each round searches nearly the same notes
+def _stems(text: str) -> tuple[str, ...]:
+    return tuple(sorted({sys.intern(word[:_STEM]) for word in words(text)}))
+
+
 def nearest_by_words(texts: Sequence[str], count: int) -> Iterator[tuple[int, int]]:
     """Yield each text's index with those of the texts that share most rare words with it."""
     from scipy.sparse import csr_array
@@ -87,7 +94,7 @@ def nearest_by_words(texts: Sequence[str], count: int) -> Iterator[tuple[int, in
     cells = [
         (row, vocabulary.setdefault(stem, len(vocabulary)))
         for row, text in enumerate(texts)
-        for stem in sorted({word[:_STEM] for word in words(text)})
+        for stem in _stems(text)
     ]
     if not cells or not count:
         return

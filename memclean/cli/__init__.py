@@ -1,5 +1,6 @@
 """The command line: one thin file per command."""
 
+import os
 import sys
 import warnings
 from importlib.metadata import version as installed_version
@@ -10,6 +11,7 @@ import typer
 from memclean.cli.apply import apply
 from memclean.cli.candidates import candidates
 from memclean.cli.clean import clean
+from memclean.cli.context import INTERRUPTED
 from memclean.cli.demo import demo
 from memclean.cli.doctor import doctor
 from memclean.cli.exam import exam
@@ -64,4 +66,10 @@ def _options(
 def main() -> None:
     if not sys.warnoptions:
         warnings.simplefilter("ignore")  # cron would mail every library's deprecation notices
-    app(prog_name="memclean")
+    try:
+        app(prog_name="memclean")
+    except SystemExit as ending:
+        if ending.code == INTERRUPTED:  # a normal exit would wait for requests still in flight
+            sys.stdout.flush()
+            os._exit(INTERRUPTED)
+        raise

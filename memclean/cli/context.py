@@ -25,7 +25,7 @@ from memclean.settings import Configuration, configure
 from memclean.vault.hooks import interruptible
 from memclean.workspace import Workspace
 
-_INTERRUPTED = 130
+INTERRUPTED = 130
 
 
 @dataclass
@@ -119,7 +119,7 @@ def command(*groups: Mapping[str, Any]) -> Callable[[Callable[..., None]], Calla
             except (OSError, sqlite3.Error) as error:
                 raise context.fail(MemcleanError(_cause(error)), 1) from None
             except KeyboardInterrupt:
-                raise context.fail(MemcleanError("interrupted"), _INTERRUPTED) from None
+                raise context.fail(MemcleanError("interrupted"), INTERRUPTED) from None
             finally:
                 context.stop_progress()
 

@@ -149,7 +149,7 @@ def show_report(console: Console, report: Report, where: str) -> None:
         if report.settings["judge"]["origin"] == "default":
             say(
                 console,
-                "No note left this machine. For Claude: --judge claude, with ANTHROPIC_API_KEY.",
+                "It runs on this machine. For Claude: --judge claude, with ANTHROPIC_API_KEY.",
                 "dim",
             )
     if any(skip.cause is Cause.UNSURE for skip in report.skipped):

@@ -85,8 +85,8 @@ class Consultation:
         if not self._judge.reads_groups:
             # Each pair costs, so look-alikes go first and thin out the rest.
             untried = [self._part(work, None) for work in works]
-            pairs = sorted((p for part in untried for p in part.pairs), key=lambda p: -p.cosine)
-            first = min((pair.found_by for pair in pairs), key=list(Pass).index, default=None)
+            pairs = [pair for part in untried for pair in part.pairs]
+            first = min({pair.found_by for pair in pairs}, key=list(Pass).index, default=None)
             dated = [note for part in untried for note in part.dated]
             return batches([pair for pair in pairs if pair.found_by is first], dated)
         # Work that has failed waits for all other work, and is halved each time.
@@ -154,8 +154,10 @@ class Consultation:
                 self._workspace.progress("Judging", done, len(requests))
             for answer in self._judge.answer(affordable) if affordable else ():
                 self._take(answer, by_scope)
-                self.cache.commit()
+                if answer.tokens:  # what was paid for must not be lost
+                    self.cache.commit()
                 self._workspace.progress("Judging", done := done + 1, len(requests))
+            self.cache.commit()
             if self._stop:
                 return
 

@@ -24,6 +24,8 @@ def started(
             finish_interrupted(workspace)
         for run in workspace.journal.unfinished() if dry_run else ():
             workspace.warn(f"run {run} was interrupted; the next real run finishes it")
+        if workspace.store.identity.endswith("#openmemory"):
+            workspace.warn("OpenMemory keeps a second copy of each note, which is not cleaned")
         run = workspace.journal.new_run(command)
         try:
             yield Report(

@@ -149,7 +149,7 @@ def _configured(
             f"the Mem0 provider {provider!r} is not supported; these are: qdrant, pgvector, chroma "
             "and memory (the TypeScript SDK's SQLite file)"
         )
-    collection = collection or options.get("collection_name")
+    collection = collection or options.get("collection_name") or "mem0"
     history = config.get("history_db_path")
     return Location(
         name=str(path),

@@ -1,0 +1,39 @@
+PYTHON ?= python3
+SHARED ?= ../shared
+BIN := .venv/bin
+PIP := $(BIN)/pip install --quiet --constraint constraints.txt
+
+.PHONY: demo test lint docs bench quality
+
+demo: .venv/.installed
+	$(BIN)/memclean demo --state-dir snapshots
+
+test: .venv/.dev
+	$(BIN)/pytest
+
+lint: .venv/.dev
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+
+docs: .venv/.dev
+	$(BIN)/python -m tests.cli_reference > docs/cli.md
+
+bench: .venv/.bench
+	$(BIN)/python -m benchmarks.speed $(SHARED)
+
+quality: .venv/.bench
+	$(BIN)/python -m benchmarks.candidates $(SHARED)
+	$(BIN)/python -m benchmarks.quality $(SHARED)
+	$(BIN)/python -m benchmarks.quality $(SHARED) -- --no-neighbourhood
+	$(BIN)/python -m benchmarks.semhash_quality $(SHARED)
+
+.venv/.installed: pyproject.toml constraints.txt
+	test -x $(BIN)/pip || $(PYTHON) -m venv .venv
+	$(if $(TORCH_INDEX),$(PIP) --index-url $(TORCH_INDEX) torch)
+	$(PIP) --editable .
+	touch $@
+
+.venv/.dev .venv/.bench: .venv/.%: .venv/.installed
+	$(PIP) --editable '.[$*]'
+	touch $@

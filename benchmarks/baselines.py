@@ -1,0 +1,72 @@
+"""What the speed benchmark compares with. Each runs in a process of its own."""
+
+import json
+import random
+import sys
+import time
+from pathlib import Path
+
+import numpy as np
+
+from benchmarks.measuring import blended
+from memclean.candidates.neighbours import Search, find_pairs, nearest_by_meaning
+from memclean.embedding.sentences import DEFAULT_EMBEDDER, sentence_model
+from memclean.notes import Note
+
+_NLI = "MoritzLaurer/mDeBERTa-v3-base-xnli-multilingual-nli-2mil7"
+_NLI_SAMPLE = 256
+_SEARCH_SAMPLE = 10_000
+
+
+def semhash(texts: list[str]) -> dict[str, object]:
+    from semhash import SemHash
+
+    index = SemHash.from_records(texts, model=sentence_model(DEFAULT_EMBEDDER))
+    return {"kept": len(index.self_deduplicate(threshold=0.88).selected)}
+
+
+def nli(texts: list[str], vectors: np.ndarray, count: int) -> dict[str, object]:
+    """Time a sample of each note's pairs with its 10 neighbours, each pair counted once."""
+    import torch
+    from transformers import AutoModelForSequenceClassification, AutoTokenizer
+
+    _, nearest = nearest_by_meaning(vectors[:count], 11)
+    pairs = {
+        (min(a, b), max(a, b)) for a, row in enumerate(nearest.tolist()) for b in row if a != b
+    }
+    sample = [(texts[a], texts[b]) for a, b in random.Random(0).sample(sorted(pairs), _NLI_SAMPLE)]
+    sample.sort(key=lambda pair: len("".join(pair)))
+    tokenizer = AutoTokenizer.from_pretrained(_NLI)
+    model = AutoModelForSequenceClassification.from_pretrained(_NLI, dtype=torch.float32)
+    began = time.perf_counter()
+    with torch.inference_mode():
+        for start in range(0, len(sample), 32):
+            model(**tokenizer(sample[start : start + 32], padding=True, return_tensors="pt"))
+    rate = len(sample) / (time.perf_counter() - began)
+    return {"pairs": len(pairs), "per_second": round(rate, 1), "seconds": round(len(pairs) / rate)}
+
+
+def search(texts: list[str], vectors: np.ndarray, count: int) -> dict[str, object]:
+    """Time memclean's whole search against exact FAISS, timed on a sample of the queries."""
+    import faiss
+
+    worded, rows = zip(*blended(texts, vectors, count), strict=True)
+    notes, matrix = [Note(str(at), text) for at, text in enumerate(worded)], np.array(rows)
+    began = time.perf_counter()
+    pairs = find_pairs(notes, matrix, Search())
+    ours = time.perf_counter() - began
+    exact = faiss.IndexFlatIP(matrix.shape[1])
+    exact.add(matrix)
+    began = time.perf_counter()
+    _, nearest = exact.search(matrix[:_SEARCH_SAMPLE], Search().neighbours + 1)
+    theirs = (time.perf_counter() - began) * count / _SEARCH_SAMPLE
+    found = {tuple(sorted((int(pair.older.id), int(pair.newer.id)))) for pair in pairs}
+    due = [(min(a, b), max(a, b)) for a, row in enumerate(nearest.tolist()) for b in row if a != b]
+    recall = sum(pair in found for pair in due) / len(due)
+    return {"seconds": ours, "exact": theirs, "times_faster": theirs / ours, "recall": recall}
+
+
+if __name__ == "__main__":
+    name, texts_file, *rest = sys.argv[1:]
+    more = (np.load(rest[0]), int(rest[1])) if rest else ()
+    print(json.dumps(globals()[name](json.loads(Path(texts_file).read_text()), *more)))

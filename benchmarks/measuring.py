@@ -1,0 +1,61 @@
+"""Timing whole processes, and making notebooks of any size."""
+
+import json
+import os
+import subprocess
+import sys
+import time
+import uuid
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from datetime import UTC, datetime, timedelta
+from typing import Any
+
+import numpy as np
+
+from memclean.records import Record, unit
+
+_START = datetime(2025, 1, 1, tzinfo=UTC)
+
+
+@dataclass(frozen=True)
+class Run:
+    seconds: float
+    megabytes: int
+    printed: dict[str, Any]
+
+
+def timed(*arguments: object) -> Run:
+    """Run Python with these arguments; it must print one JSON object."""
+    began = time.perf_counter()
+    process = subprocess.Popen([sys.executable, *map(str, arguments)], stdout=subprocess.PIPE)
+    printed = process.stdout.read()
+    _, status, usage = os.wait4(process.pid, 0)
+    if status:
+        sys.exit(f"{arguments} failed")
+    return Run(round(time.perf_counter() - began, 1), usage.ru_maxrss // 1024, json.loads(printed))
+
+
+def show(title: str, **figures: object) -> None:
+    rounded = {key: round(v, 3) if isinstance(v, float) else v for key, v in figures.items()}
+    print(json.dumps({"work": title, **rounded}), flush=True)
+
+
+def record(number: int, text: str, vector: np.ndarray, user: str = "user") -> Record:
+    created = (_START + timedelta(seconds=30 * number)).isoformat()
+    payload = {"data": text, "user_id": user, "created_at": created}
+    return Record(str(uuid.UUID(int=number)), payload, vector)
+
+
+def blended(
+    texts: Sequence[str], vectors: np.ndarray, count: int, seed: int = 0
+) -> Iterator[tuple[str, np.ndarray]]:
+    """Make notes from two real ones each; every twentieth adds a word to the one before."""
+    chance = np.random.default_rng(seed)
+    first, second = chance.integers(len(texts), size=(2, count))
+    noise = chance.normal(0, 0.01, (count, vectors.shape[1])).astype(np.float32)
+    rows = unit(vectors[first] + 0.5 * vectors[second] + noise)
+    for at in range(count):
+        source = at - (at % 20 == 19)
+        text = f"{texts[first[source]]}; {texts[second[source]]}"
+        yield (f"{text} indeed" if source < at else text), rows[source]

@@ -1,0 +1,140 @@
+"""Speed and memory, as ratios within one run.
+
+python -m benchmarks.speed SHARED [PART ...] [--work DIR]
+
+The notes are real Mem0 output (mem0-locomo-dump, topped up from locomo), all under one user.
+"""
+
+import argparse
+import json
+import shutil
+import sys
+import tempfile
+from pathlib import Path
+
+import numpy as np
+
+from benchmarks.measuring import blended, record, show, timed
+from benchmarks.sets import read_lines
+from memclean.embedding.scratch import scratch_memory
+from memclean.embedding.sentences import DEFAULT_EMBEDDER, sentence_model
+from memclean.records import Record, Table, unit
+from memclean.stores.qdrant_local import QdrantFolder
+
+_NOTES, _NOTEBOOK, _NIGHT = 10_000, 3370, 200
+
+
+class Bench:
+    def __init__(self, shared: Path, work: Path) -> None:
+        self.work = work
+        sets = (shared / "data" / name / "notes.jsonl" for name in ("mem0-locomo-dump", "locomo"))
+        notes = [sorted(read_lines(file), key=lambda n: n["user_id"]) for file in sets]
+        self.texts = [note["text"] for part in notes for note in part][:_NOTES]
+        self.texts_file, self.vectors_file = work / "texts.json", work / "vectors.npy"
+        self.texts_file.write_text(json.dumps(self.texts))
+        if not self.vectors_file.exists():
+            np.save(self.vectors_file, unit(sentence_model(DEFAULT_EMBEDDER).encode(self.texts)))
+        self.vectors = np.load(self.vectors_file)
+        self.records = list(map(record, range(_NOTES), self.texts, self.vectors))
+
+    def fresh(self, name: str) -> Path:
+        shutil.rmtree(self.work / name, ignore_errors=True)
+        return self.work / name
+
+    def qdrant(self, records: list[Record], folder: Path | None = None) -> Path:
+        """Mem0 makes the collection; the points go in at once, since its inserts take minutes."""
+        if folder is None:
+            folder = self.fresh("qdrant")
+            options = {"path": str(folder), "collection_name": "mem0", "embedding_model_dims": 384}
+            scratch_memory({"vector_store": {"config": options}}).vector_store.client.close()
+        with QdrantFolder(folder, "mem0").edit(0) as session:
+            session.write(Table.NOTES, records, [])
+        return folder
+
+    def twins(self) -> None:
+        semhash = timed("-m", "benchmarks.baselines", "semhash", self.texts_file)
+        lines = self.work / "notes.jsonl"
+        lines.write_text(
+            "".join(json.dumps({"id": r.id, **r.payload}) + "\n" for r in self.records)
+        )
+        for title, store in (("Qdrant", self.qdrant(self.records)), ("JSON Lines", lines)):
+            flags = ("--no-neighbourhood", "--near", 0.88, "--state-dir", self.fresh("state"))
+            run = timed("-m", "memclean", "candidates", store, *flags, "--json")
+            ratio = semhash.seconds / run.seconds
+            show(
+                f"twins, {title}", seconds=run.seconds, semhash=semhash.seconds, times_faster=ratio
+            )
+
+    def nights(self) -> None:
+        store = self.qdrant(self.records[:_NOTEBOOK])
+        clean = ("clean", store, "--state-dir", self.fresh("state"), "--max-remove", 100, "--json")
+        first = timed("-m", "memclean", *clean)
+        pairs = first.printed["usage"]["pairs_judged"]
+        nli = timed(
+            "-m", "benchmarks.baselines", "nli", self.texts_file, self.vectors_file, _NOTEBOOK
+        ).printed
+        ratio = nli["seconds"] / first.seconds
+        show(
+            "first clean",
+            seconds=first.seconds,
+            megabytes=first.megabytes,
+            pairs=pairs,
+            nli=nli,
+            times_faster=ratio,
+        )
+        self.qdrant(self.records[_NOTEBOOK : _NOTEBOOK + _NIGHT], store)
+        second = timed("-m", "memclean", *clean)
+        share = second.printed["usage"]["pairs_judged"] / pairs
+        show("next night", seconds=second.seconds, share_of_pairs=share)
+        idle = timed("-m", "memclean", *clean)
+        calls, snapshot = idle.printed["usage"]["judge_calls"], idle.printed["snapshot"]
+        show(
+            "nothing new",
+            seconds=idle.seconds,
+            megabytes=idle.megabytes,
+            calls=calls,
+            snapshot=snapshot,
+        )
+
+    def large(self) -> None:
+        run = timed(
+            "-m", "benchmarks.baselines", "search", self.texts_file, self.vectors_file, 100_000
+        )
+        show("candidates for 100,000", megabytes=run.megabytes, **run.printed)
+
+    def tenfold(self) -> None:
+        runs = []
+        for count in (_NOTEBOOK, 10 * _NOTEBOOK):
+            notes = enumerate(blended(self.texts, self.vectors, count))
+            store = self.qdrant([record(number, *note) for number, note in notes])
+            flags = ("--state-dir", self.fresh("state"), "--json")
+            runs.append(timed("-m", "benchmarks.trivial", "clean", store, *flags))
+        small, large = runs
+        show(
+            "ten times the notes",
+            seconds=[small.seconds, large.seconds],
+            megabytes=[small.megabytes, large.megabytes],
+            time_ratio=large.seconds / small.seconds,
+            memory_ratio=large.megabytes / small.megabytes,
+        )
+
+
+def main() -> None:
+    parts = ("twins", "nights", "large", "tenfold")
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("shared", type=Path)
+    parser.add_argument("parts", nargs="*", help=", ".join(parts))
+    parser.add_argument("--work", type=Path)
+    arguments = parser.parse_args()
+    if unknown := set(arguments.parts) - set(parts):
+        sys.exit(f"no such part: {min(unknown)}")
+    with tempfile.TemporaryDirectory() as scratch:
+        work = arguments.work or Path(scratch)
+        work.mkdir(exist_ok=True)
+        bench = Bench(arguments.shared, work)
+        for part in arguments.parts or parts:
+            getattr(bench, part)()
+
+
+if __name__ == "__main__":
+    main()
