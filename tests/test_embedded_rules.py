@@ -63,6 +63,7 @@ def test_a_true_rewording_passes_the_guards(a: str, b: str) -> None:
         ("Has two cats", "Tiene tres gatos", "2"),
         ("Swims on Mondays", "Nada los martes", "Monday"),
         ("Her dentist is Dr Marin", "Her dentist is Dr Marion", "Marin"),
+        ("Javier has a key to the shed", "Xavier has a key to the shed", "Javier"),
         ("His email is a@example.org", "His email is a@example.com", "a@example.org"),
         ("Logs go to /var/log/app", "Logs go to /srv/log/app", "/var/log/app"),
         ("User likes olives", "User does not like olives", "denial"),

@@ -29,7 +29,8 @@ log = logging.getLogger(__name__)
 
 _SCREEN_RECALL = 0.97
 _LOSS_BUDGET = 0.002  # share of true facts that each kind of removal may cost
-_LEAST_TO_ACT = 0.75
+# Three notebooks hold too few mistakes to justify going lower than these.
+_LEAST_TO_ACT = {"covers": 0.85, "replaces": 0.75, "passing": 0.85}
 _REVIEW = 0.15
 _UNRELATED = (Label.BOTH, Label.REPLACES_PART)
 
@@ -98,11 +99,13 @@ def calibrate(scorer: Scorer, cache: Cache) -> Calibration:
 
     known = [case for case in passed if case.allowed]
     temperature, biases = _fit(scorer.relations([case.texts for case in known]), known)
-    loose = Calibration(screen, temperature, biases, *[_LEAST_TO_ACT] * 3, _REVIEW)
+    loose = Calibration(screen, temperature, biases, review=_REVIEW, **_LEAST_TO_ACT)
     facts = sum(mark == "K" for notebook in notebooks for mark, _ in notebook.labels.values())
     mistakes = _mistakes([case for case in known if case.allowed == _UNRELATED], scorer, loose)
     mistakes["passing"] = _timing_mistakes(notebooks, scorer)
-    limits = {name: _threshold(chances, facts) for name, chances in mistakes.items()}
+    limits = {
+        name: max(least, _threshold(mistakes[name], facts)) for name, least in _LEAST_TO_ACT.items()
+    }
     return replace(loose, **limits)
 
 
@@ -172,4 +175,4 @@ def _timing_mistakes(notebooks: Sequence[Notebook], scorer: Scorer) -> list[floa
 def _threshold(mistakes: list[float], facts: int) -> float:
     """Return the lowest threshold, in hundredths, that stays within the budget of lost facts."""
     over_budget = sorted(mistakes, reverse=True)[int(facts * _LOSS_BUDGET) :]
-    return max(_LEAST_TO_ACT, math.floor(100 * max(over_budget, default=0.0) + 1) / 100)
+    return math.floor(100 * max(over_budget, default=0.0) + 1) / 100

@@ -38,6 +38,7 @@ class Round:
 ROUNDS = (
     Round(rate=7e-4, mined=1400, memora_mined=300, search=Search(neighbours=10, word_neighbours=3)),
     Round(rate=5e-4, mined=800, memora_mined=120, easy_share=0.08),
+    Round(rate=3e-4, mined=500, memora_mined=60, easy_share=0.04),
 )
 
 

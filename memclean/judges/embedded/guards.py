@@ -14,6 +14,9 @@ from memclean.judges.embedded import lexicon
 from memclean.verdicts import Pair, Relation
 
 _IDENTIFIER = re.compile(r"\w*(?:[^\W\d][\d_]|_\w)\w*|(?<!\w)[~.]?/[\w./-]*\w")
+_WORD = re.compile(r"\w+")
+# A capital proves nothing on a first word, but one that is the whole subject is mostly a name.
+_SUBJECT = re.compile(r"(\w+)(?:['’]s| (?:is|has|was|had|es|tiene|está|era|fue))\b")
 _ALIKE_SPELLING = 0.7
 
 
@@ -69,12 +72,17 @@ def _exact_strings(removed: str, kept: str) -> set[str]:
 
 def _missing_names(removed: str, kept: str) -> set[str]:
     kept_words = set(wording.words(kept))
+    same_language = lexicon.is_spanish(removed) is lexicon.is_spanish(kept) is not None
+    named = wording.names(removed)
+    # English also drops the article before a plain noun ("Rent is ..."), which is then translated.
+    if (subject := _SUBJECT.match(removed)) and (same_language or lexicon.is_spanish(removed)):
+        named |= set(lexicon.after_plain_subject(subject[1]))
     missing = {
         name
-        for name in wording.names(removed) - kept_words - lexicon.COMMON_NOUNS
+        for name in named - kept_words - lexicon.COMMON_NOUNS
         if len(name) > 1 and not lexicon.calendar_words(name, generous=True)
     }
-    if lexicon.is_spanish(removed) is lexicon.is_spanish(kept) is not None:
+    if same_language:
         return missing
     # Places and languages change their names in translation: Londres, inglés, Alemania.
     return {
@@ -95,7 +103,9 @@ def _adds_subject(plain: str, named: str) -> bool:
     """Tell "User likes figs" from "Teo likes figs". No pair shows whether Teo is the user."""
     ours, theirs = lexicon.after_plain_subject(plain), lexicon.after_plain_subject(named)
     rest = theirs[2:] if theirs[1:2] == ["s"] else theirs[1:]
-    return len(ours) > 1 and ours[:2] == rest[:2]
+    if len(ours) < 2 or ours[:2] != rest[:2]:
+        return False
+    return any(wording.fold(word) == theirs[0] for word in _WORD.findall(named) if word.istitle())
 
 
 def _swaps_roles(a: str, b: str) -> bool:
