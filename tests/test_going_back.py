@@ -137,7 +137,7 @@ def test_restore_shows_foreign_differences_asks_and_archives_them(cli, llm, stor
 
     refused = cli(*restore, answer="n\n", code=1).stderr
 
-    assert "1 differences were not memclean's doing" in refused
+    assert "not memclean's doing: 1" in refused
     assert "Zug" in refused and BERN not in refused
     report = cli(*restore, "--json", answer="y\n").data
     assert texts_in(store) == NOTEBOOK

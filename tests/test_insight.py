@@ -116,7 +116,7 @@ def test_review_in_a_terminal(store, doubts):
         timeout=60,
     )
     for text in doubts:
-        session.expect_exact(text)
+        session.expect(rf"2026-01-0\d  {text}")
         for answer in answers[text]:
             session.expect(["> ", "New text: "])
             session.sendline(answer)

@@ -1,4 +1,5 @@
 import shlex
+import shutil
 import sys
 from pathlib import Path
 from typing import Annotated, Any
@@ -47,6 +48,8 @@ def init(
         file.write(setup.write_config(workspace, judge, proposals, accepted=accepted).encode())
 
     def show(out: Console) -> None:
+        if proposals and not shutil.which("hermes"):
+            say(out, "`hermes` is not on PATH: fill in before_apply and after_apply.", "yellow")
         say(out, f"Wrote {path}. Next:", "bold")
         for step in ("doctor", "clean --dry-run", "schedule --install"):
             say(out, f"  memclean {step} --config {shlex.quote(str(path))}")
@@ -57,7 +60,7 @@ def init(
 def _choose_judge(context: Context, talk: Console, tokens: int, *, asking: bool) -> dict[str, Any]:
     settings = context.configuration.settings
     judge, model, url = settings.judge, settings.model, settings.base_url
-    cost = f"about {tokens:,} input tokens on the first run"
+    cost = f"about {round(tokens, -3) or tokens:,} input tokens on the first run"
     hanging(talk, "  embedded ", "runs here, free; no note leaves this machine")
     hanging(talk, "  claude   ", f"notes go to Anthropic; {cost}")
     hanging(talk, "  openai   ", f"notes go to the address you give, such as your Ollama; {cost}")

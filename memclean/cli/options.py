@@ -27,7 +27,7 @@ STORE = {
         typer.Argument(
             help="A Qdrant or Chroma folder, a .jsonl, .json or .db file, a Mem0 config, "
             "a Hermes or OpenClaw home, or a server URL.",
-            metavar="[STORE]",
+            metavar="STORE",
             show_default=False,
         ),
     ]

@@ -21,7 +21,7 @@ def restore(
 
     def confirm(preview: Report) -> None:
         if foreign := [change for change in preview.changes if is_foreign(change)]:
-            say(context.err, f"{len(foreign)} differences were not memclean's doing:", "bold")
+            say(context.err, f"Differences that were not memclean's doing: {len(foreign)}", "bold")
             show_changes(context.err, foreign)
         if not context.yes:
             say(context.err, summary(preview))

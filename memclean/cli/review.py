@@ -67,14 +67,14 @@ def _show(out: Console, item: Item, title: str) -> None:
     confidence = f", {item.skip.confidence:.0%}" if item.skip.confidence else ""
     say(out, f"{title}: {item.skip.cause}{confidence}", "bold")
     for number, note in enumerate(item.notes, 1):
-        hanging(out, f"  {number}  {note.day or 'no date':<10} ", note.text, "cyan")
+        hanging(out, f"  {number}  {note.day or 'no date'!s:<10} ", note.text, "cyan")
     hanging(out, "    ", item.skip.reason, "dim")
 
 
 def _list(out: Console, items: list[Item]) -> None:
     for item in items:
         _show(out, item, f"item {item.name}")
-    say(out, f"{len(items)} items await review.")
+    say(out, f"Awaiting review: {len(items)}")
 
 
 def _step_through(out: Console, items: list[Item], decisions: Decisions) -> None:

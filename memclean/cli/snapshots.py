@@ -48,7 +48,9 @@ def snapshots(
             table.add_row(*(Text(visible(cell)) for cell in cells))
         if table.rows:
             out.print(table)
-        say(out, f"{len(table.rows)} {'verified ' * verify}snapshots in {state.snapshots}")
+        say(
+            out, f"{'Verified' if verify else 'Snapshots'}: {len(table.rows)}, in {state.snapshots}"
+        )
 
     errors = [each["error"] for each in found if "error" in each]
     for problem in errors:

@@ -29,11 +29,9 @@ def _show(out: Console, found: dict[str, Any]) -> None:
     say(out, "Last runs:" if found["runs"] else "No run yet.", "bold")
     for run in found["runs"]:
         hanging(out, f"  {run['run']} ", f"{run['command']}: {_outcome(run)}")
-    say(out, f"{found['awaiting_review']} items await review.")
-    say(
-        out,
-        f"{found['snapshots']} snapshots; {decimal(found['disk_bytes'])} in {found['state_dir']}",
-    )
+    say(out, f"Awaiting review: {found['awaiting_review']}")
+    say(out, f"Snapshots: {found['snapshots']}")
+    say(out, f"Disk: {decimal(found['disk_bytes'])} in {found['state_dir']}")
 
 
 def _outcome(run: dict[str, Any]) -> str:

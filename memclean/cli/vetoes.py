@@ -39,6 +39,6 @@ def vetoes(
             say(out, f"veto {veto.id}, from run {veto.run}", "bold")
             for note in veto.notes:
                 hanging(out, "·", f"{note} {veto.text or texts.get(note, '')}")
-        say(out, f"{len(left)} vetoes" + (f", {len(cleared)} cleared." if clear else "."))
+        say(out, f"Vetoes: {len(left)}" + f" ({len(cleared)} cleared)" * bool(clear))
 
     context.emit({"vetoes": left, "cleared": list(map(int, cleared))}, show)

@@ -72,6 +72,8 @@ def _chart(series: Mapping[str, Series]) -> str:
         foreground_strong=grey,
         foreground_subtle=grey,
         colors=("#c2770e", "#2a8a57"),
+        guide_stroke_color="#8884",
+        major_guide_stroke_color="#8884",
         font_family="sans-serif",
         label_font_size=13,
         major_label_font_size=13,

@@ -9,6 +9,7 @@ from memclean.wording import normalise
 
 # Control codes, marks that reorder a line, and halves of characters.
 _UNSAFE = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
+_WORTH_MARKING = 0.6  # between texts less alike, nearly every word would be marked
 
 
 def visible(text: str) -> str:
@@ -18,9 +19,11 @@ def visible(text: str) -> str:
 def marked_words(text: str, other: str) -> Iterator[tuple[str, bool]]:
     """Yield `text` in pieces, each with whether `other` lacks it."""
     ours, theirs = (re.findall(r"\w+|\W", visible(each)) for each in (text, other))
-    for action, start, end, _, _ in SequenceMatcher(None, ours, theirs).get_opcodes():
+    matcher = SequenceMatcher(None, ours, theirs)
+    alike = matcher.ratio() >= _WORTH_MARKING
+    for action, start, end, _, _ in matcher.get_opcodes():
         if end > start:
-            yield "".join(ours[start:end]), bool(other) and action != "equal"
+            yield "".join(ours[start:end]), alike and action != "equal"
 
 
 def least_certain(changes: Sequence[Change]) -> set[str]:
