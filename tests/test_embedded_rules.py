@@ -18,6 +18,7 @@ from memclean.verdicts import Lifetime, Pair, Relation, Request
 LIMITS = Calibration(
     0.0, 1.0, [0.0] * len(Label), covers=0.9, replaces=0.9, passing=0.9, review=0.2
 )
+ALIKE = 12.0  # the screen's logit
 
 
 def note(text: str, day: int = 3) -> Note:
@@ -73,13 +74,18 @@ def test_a_true_rewording_passes_the_guards(a: str, b: str) -> None:
     ],
 )
 def test_a_guard_sends_a_confident_mistake_to_review(a: str, b: str, named: str) -> None:
-    verdict = decide.verdict(pair(a, b), logits(Label.SAME), LIMITS)
+    verdict = decide.verdict(pair(a, b), ALIKE, logits(Label.SAME), LIMITS)
     assert verdict.relation is Relation.UNSURE
     assert named in verdict.reason
 
 
+def test_a_repeat_needs_the_screen_to_agree() -> None:
+    verdict = decide.verdict(pair("Is hopeful", "Is determined"), 0.5, logits(Label.SAME), LIMITS)
+    assert verdict.relation is Relation.UNSURE
+
+
 def test_of_two_notes_called_the_same_the_one_with_the_figure_stays() -> None:
-    verdict = decide.verdict(pair("Has 2 cats", "Has cats"), logits(Label.SAME), LIMITS)
+    verdict = decide.verdict(pair("Has 2 cats", "Has cats"), ALIKE, logits(Label.SAME), LIMITS)
     assert verdict.relation is Relation.OLDER_COVERS
 
 
@@ -96,7 +102,7 @@ def test_of_two_notes_called_the_same_the_one_with_the_figure_stays() -> None:
 def test_notes_tied_to_different_days_both_stand(
     a: str, b: str, days: tuple[int, int], label: Label, expected: Relation
 ) -> None:
-    assert decide.verdict(pair(a, b, days), logits(label), LIMITS).relation is expected
+    assert decide.verdict(pair(a, b, days), ALIKE, logits(label), LIMITS).relation is expected
 
 
 @pytest.mark.parametrize(
@@ -112,7 +118,7 @@ def test_notes_tied_to_different_days_both_stand(
     ],
 )
 def test_two_thresholds(label: Label, lead: float, expected: Relation) -> None:
-    verdict = decide.verdict(pair("Likes tea", "Likes coffee"), logits(label, lead), LIMITS)
+    verdict = decide.verdict(pair("Likes tea", "Likes coffee"), ALIKE, logits(label, lead), LIMITS)
     assert verdict.relation is expected
     assert verdict.reason.endswith(".")
     assert 0 < verdict.confidence <= 1

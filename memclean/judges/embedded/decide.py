@@ -61,11 +61,13 @@ def screened_out(logit: float) -> Verdict:
     return Verdict(Relation.BOTH, "The notes are about different things.", _softmax([0, logit])[0])
 
 
-def verdict(pair: Pair, logits: Logits, limits: Calibration) -> Verdict:
+def verdict(pair: Pair, screened: float, logits: Logits, limits: Calibration) -> Verdict:
     """Give the first claim that passes its threshold and the guards, or say what is suspected."""
     chance = limits.chances(logits)
-    newer_covers = chance[Label.SAME] + chance[Label.NEWER_COVERS]
-    older_covers = chance[Label.SAME] + chance[Label.OLDER_COVERS]
+    # The reader alone takes a shared mood for a repeat, so the screen must see the likeness too.
+    alike = _softmax([0, screened])[1]
+    newer_covers = alike * (chance[Label.SAME] + chance[Label.NEWER_COVERS])
+    older_covers = alike * (chance[Label.SAME] + chance[Label.OLDER_COVERS])
     claims = [
         (Relation.SAME, min(newer_covers, older_covers), limits.covers),
         (Relation.NEWER_COVERS, newer_covers, limits.covers),

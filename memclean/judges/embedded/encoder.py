@@ -16,9 +16,10 @@ from torch import Tensor
 from torch.nn import functional
 from torch.nn.utils.rnn import pad_sequence
 
+from memclean.judges.embedded.vocabulary import TABLE, Vocabulary
+
 LAYERS = 12
 HEADS = 12
-_VOCABULARY = "embeddings.word_embeddings.weight"
 _TOKENS_PER_BATCH = 1024
 
 
@@ -34,12 +35,11 @@ class Encoder:
         self.tokenizer.no_padding()
         self.tokenizer.encode_special_tokens = True  # "[SEP]" in a note is text
         self.weights = {
-            name: tensor.to(device, torch.float32, copy=True)
-            for name, tensor in _mapped(folder).items()
-            if name != _VOCABULARY
+            name.removeprefix("deberta."): tensor.to(device, torch.float32, copy=True)
+            for name, tensor in load_file(folder / "model.safetensors").items()
+            if not name.endswith(TABLE)
         }
-        # Most of the file is this table. In a mapping of its own, only rows in use take memory.
-        self._vocabulary = _mapped(folder)[_VOCABULARY]
+        self._vocabulary = Vocabulary(folder / "model.safetensors")
 
     def tokens(self, *texts: str) -> list[int]:
         """Tokenise one text or a pair. JSON can hold half a character, which becomes "?"."""
@@ -47,7 +47,7 @@ class Encoder:
         return list(self.tokenizer.encode(*whole).ids)
 
     def look_up(self, ids: Sequence[int]) -> Tensor:
-        return self._vocabulary[list(ids)].to(self.device, torch.float32)
+        return self._vocabulary.rows(ids).to(self.device, torch.float32)
 
     def linear(self, name: str, x: Tensor) -> Tensor:
         return functional.linear(x, self.weights[f"{name}.weight"], self.weights[f"{name}.bias"])
@@ -87,8 +87,3 @@ def batches(lengths: Sequence[int], tokens: int = _TOKENS_PER_BATCH) -> Iterator
         batch.append(index)
     if batch:
         yield batch
-
-
-def _mapped(folder: Path) -> dict[str, Tensor]:
-    tensors = load_file(folder / "model.safetensors")
-    return {name.removeprefix("deberta."): tensor for name, tensor in tensors.items()}

@@ -95,7 +95,7 @@ def _compare(
     passed = [key for key, logit in screened.items() if logit >= calibration.screen]
     read = dict(zip(passed, models.relations(passed), strict=True))
     verdicts = [
-        decide.verdict(pair, read[key], calibration)
+        decide.verdict(pair, screened[key], read[key], calibration)
         if key in read
         else decide.screened_out(screened[key])
         for pair, key in zip(pairs, texts, strict=True)

@@ -87,7 +87,8 @@ _POINTS_AT_A_DAY = re.compile(
 )
 _PLAIN_SUBJECT = frozenset(
     wording.words(
-        "the user s it there this that we he she they i his her their my a al el la su mi usuario usuaria yo ella "
+        "the user s it there this that we he she they i his her their my "
+        "a al el la su mi usuario usuaria yo ella "
         "now still also always usually really currently ahora ya tambien siempre actualmente"
     )
 )
