@@ -40,13 +40,16 @@ _UNITS = {
     "noche": "days", "week": "weeks", "semana": "weeks", "month": "months", "mes": "months",
     "year": "years", "ano": "years",
 }  # fmt: skip
+_MAX_SPANS = 4
 _UNIT = "|".join(_UNITS)
 _NEXT = re.compile(r"next|coming|following|proxim|que viene|que entra|siguiente")
 _OPEN_ENDED = re.compile(
     r"\b(?:since|from|after|starting|beginning|as of|desde|a partir del?|despues del?)"
     r"(?: (?:on|in|this|next|the|el|la|este|esta|proxim[oa]))* $"
 )
-_SPAN = re.compile(rf"\b(\d{{1,3}}|{'|'.join(_COUNTS)})[ -](?:more )?({_UNIT})(?:e?s)?\b")
+_SPAN = re.compile(
+    rf"\b(?:(?:next|proxim[oa]s) )?(\d{{1,3}}|{'|'.join(_COUNTS)})[ -](?:more )?({_UNIT})(?:e?s)?\b"
+)
 _LOOKS_BACK = re.compile(
     rf"\b(?:yesterday|last (?:night|weekend|{_UNIT}|{_WEEKDAY})|ago|recently|just|ayer|anoche"
     rf"|anteayer|hace \w+ (?:{_UNIT})(?:e?s)?|(?:{_UNIT}|{_WEEKDAY}) pasad[oa]|acaba de)\b"
@@ -57,6 +60,14 @@ _UNPLACEABLE = re.compile(
     r"|semester|further notice|primavera|verano|otono|invierno|navidad(?:es)?|semana santa"
     r"|trimestre|semestre|nuevo aviso|(?:few|several|couple of|unos|unas|varios|varias|par de) "
     rf"(?:{_UNIT})(?:e?s)?)\b"
+)
+# So may a time word that is left over once the expressions read, each now a §, are taken out.
+_UNREAD = re.compile(
+    rf"\b(?:{_MONTH_NAME}|jan|feb|apr|aug|sept?|oct|nov|dec|dic|20\d\d|\d{{1,2}}(?:st|nd|rd|th)"
+    r"|days|dias|(?:week|month|year|semana|ano|wk|mo|yr)s?|mes(?:es)?|fortnight|quincena"
+    r"|next|following|proxim[oa]s?|siguientes?|que viene)\b"
+    r"|(?:\b(?:al|el|to|until|till|through)|§) \d{1,2}\b(?![:.]\d| ?[ap]\.?m)"
+    r"|\b(?:\w+ty|\w+nta y)[ -]§|§ ?(?:[-–]|to|and|y) ?may\b"
 )
 
 Reader = Callable[[str, date], date | None]
@@ -220,7 +231,8 @@ def last_day(text: str, written: date | None) -> date | None:
         relativedelta(**{_UNITS[unit]: _COUNTS.get(count) or int(count)})  # type: ignore[arg-type]
         for count, unit in _SPAN.findall(folded)
     ]
-    if not days and not _SPAN_FROM_NOW.search(folded):
+    unread = _UNREAD.search(_SPAN.sub("§", _ANY_EXPRESSION.sub("§", folded)))
+    if unread or len(spans) > _MAX_SPANS or not (days or _SPAN_FROM_NOW.search(folded)):
         return None
     latest, only_starts = max(days, default=(written, False))
     if only_starts and not spans:

@@ -26,6 +26,11 @@ def json_bytes(value: Any, indent: int | None = None) -> bytes:
     return text.encode(errors="backslashreplace")
 
 
+def user_path(name: str | Path, base: Path | None = None) -> Path:
+    """Resolve a path as a user wrote it. Like a shell, leave an unknown ~name as it is."""
+    return Path(base or "", os.path.expanduser(name)).resolve()  # noqa: PTH111
+
+
 def read_text(path: Path) -> str:
     try:
         return path.read_text("utf-8-sig")

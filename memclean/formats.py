@@ -26,7 +26,7 @@ def read_versioned(path: Path) -> dict[str, Any]:
     try:
         document = json.loads(read_text(path))
     except ValueError as error:
-        raise MemcleanError(f"{path} is damaged: {error}") from error
+        raise MemcleanError(f"{path} is damaged, or not a file of memclean's: {error}") from error
     check_format(document.get("format") if isinstance(document, dict) else None, path)
     return dict(document)
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import hashlib
 import json
+import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import UTC, date, datetime
@@ -41,6 +42,7 @@ _RESERVED = frozenset(
     {"id", "hash", "score", "metadata", "structured_attributes", WATCH_KEY}
     | {*TEXT_KEYS, *VECTOR_KEYS, *PIN_KEYS, *SPEAKER_KEYS, *_CAMEL_CASE, *_CAMEL_CASE.values()}
 )
+_COMPACT_DATE = re.compile(r"^(\d{4})(\d\d)(\d\d)$")
 _TIME = TypeAdapter(datetime)
 _NEVER = datetime.min.replace(tzinfo=UTC)
 
@@ -109,6 +111,10 @@ def describe_scope(scope: Scope) -> str:
     return ", ".join(f"{key}={value}" for key, value in scope) or "no scope"
 
 
+def speakers(payload: Mapping[str, Any]) -> Payload:
+    return {key: value for key in SPEAKER_KEYS if (value := lookup(payload, key)) is not None}
+
+
 def custom_metadata(payload: Mapping[str, Any]) -> Payload:
     nested = payload.get("metadata")
     merged = {**(nested if isinstance(nested, dict) else {}), **payload}
@@ -118,7 +124,8 @@ def custom_metadata(payload: Mapping[str, Any]) -> Payload:
 def parse_time(value: object) -> datetime | None:
     """Read ISO 8601 or epoch seconds or milliseconds. No zone means UTC; junk means no time."""
     try:
-        moment = _TIME.validate_python(value)
+        # As an epoch, 20260310 would be a day in 1970.
+        moment = _TIME.validate_python(_COMPACT_DATE.sub(r"\1-\2-\3", str(value)))
     except ValidationError:
         return None
     return moment if moment.tzinfo else moment.replace(tzinfo=UTC)
@@ -127,6 +134,17 @@ def parse_time(value: object) -> datetime | None:
 def digest_of(payload: Mapping[str, Any]) -> str:
     """Fingerprint a payload, to notice that a record moved."""
     return hashlib.sha256(json.dumps(payload, sort_keys=True).encode()).hexdigest()[:32]
+
+
+def text_fault(text: str) -> str:
+    """Say why a text cannot be a note that memclean reads or writes."""
+    if len(text) > MAX_NOTE_CHARS:
+        return f"the note is longer than {MAX_NOTE_CHARS:,} characters"
+    return "" if text.strip() and is_unicode(text) else "the note is empty or not valid Unicode"
+
+
+def is_unicode(text: str) -> bool:
+    return text.isascii() or text.encode(errors="replace").decode() == text
 
 
 def read_note(note_id: str, payload: Payload, scope_keys: Sequence[str] = SCOPE_KEYS) -> Note:

@@ -15,25 +15,24 @@ import platformdirs
 from dotenv import dotenv_values
 from pydantic import (
     AfterValidator,
+    AnyHttpUrl,
     BaseModel,
     BeforeValidator,
     ConfigDict,
     Field,
+    TypeAdapter,
     ValidationError,
     field_validator,
 )
 
 from memclean.errors import MemcleanError, UsageError
-from memclean.files import read_text
+from memclean.files import read_text, user_path
 from memclean.notes import SCOPE_KEYS
+from memclean.secrets import names_a_secret, without_secrets
 
 CONFIG_NAME = "memclean.toml"
 _PREFIX = "MEMCLEAN_"
 _PATH_KEYS = ("store", "state_dir", "env_file", "model_dir", "questions")
-_SECRET_WORDS = re.compile(
-    r"secret|passw|passphrase|contrase|credential|api_?key|private|cookie"
-    r"|(?<![a-z])(?:key|token|pass|pwd|pin|auth|dsn|clave|salt)(?![a-z])"
-)
 
 
 def _listed(value: Any) -> Any:
@@ -44,14 +43,23 @@ def _listed(value: Any) -> Any:
     return value
 
 
+def _http_url(url: str) -> str:
+    try:
+        TypeAdapter(AnyHttpUrl).validate_python(url)
+    except ValidationError:
+        raise ValueError("it is not a valid http(s) URL") from None
+    return url
+
+
 def _aware(moment: datetime) -> datetime:
     return moment if moment.tzinfo else moment.replace(tzinfo=UTC)
 
 
 Names = Annotated[tuple[str, ...], BeforeValidator(_listed)]
+Url = Annotated[str, AfterValidator(_http_url)]
 Cosine = Annotated[float, Field(gt=0, le=1)]
 Count = Annotated[int, Field(ge=0)]
-UserPath = Annotated[Path, AfterValidator(lambda path: path.expanduser().resolve())]
+UserPath = Annotated[Path, AfterValidator(lambda path: user_path(path))]
 
 
 class _Strict(BaseModel):
@@ -71,7 +79,7 @@ class Watch(_Strict):
     @field_validator("key")
     @classmethod
     def _no_secret(cls, key: str) -> str:
-        if _SECRET_WORDS.search(re.sub("(?<=[a-z])(?=[A-Z])", "_", key).lower()):
+        if names_a_secret(key):
             raise ValueError(f"{key!r} looks like a secret, which must not go into a note")
         return key
 
@@ -108,7 +116,7 @@ class Settings(_Strict):
     judge: Literal["embedded", "claude", "openai"] = "embedded"
     model: str | None = None
     model_dir: UserPath | None = None
-    base_url: str | None = None
+    base_url: Url | None = None
     api_key_env: str | None = None
     json_schema: bool = True
     concurrency: int = Field(4, ge=1, le=64)
@@ -123,7 +131,7 @@ class Settings(_Strict):
     before_apply: str | None = None
     after_apply: str | None = None
     lock_wait: float = Field(10, ge=0)
-    ping_url: str | None = Field(None, pattern=r"^https?://\S+$")
+    ping_url: Url | None = None
     keep_daily: Count = 7
     keep_weekly: Count = 4
     keep_monthly: Count = 6
@@ -148,8 +156,6 @@ class Configuration:
 
     def effective(self) -> dict[str, dict[str, Any]]:
         """Return each setting's value and origin, leaving out what may hold a password or key."""
-        from memclean.stores.locate import without_secrets
-
         values = self.settings.model_dump(mode="json")
         for key in ("store", "base_url"):
             values[key] = values[key] and without_secrets(values[key])
@@ -180,7 +186,7 @@ def configure(
     named = variables.pop("config", None)
     found = (path for path in (Path(CONFIG_NAME), default_config()) if ambient and path.is_file())
     chosen = config or named or next(found, None)
-    file = Path(chosen).expanduser().resolve() if chosen else None
+    file = user_path(chosen) if chosen else None
     flags = {k: str(v) if isinstance(v, Path) else v for k, v in given.items() if v is not None}
     from_file = _read_config(file) if file else {}
     origins = (
@@ -211,7 +217,7 @@ def _read_config(file: Path) -> dict[str, Any]:
     for table, key in places:
         value = table.get(key) if isinstance(table, dict) else None
         if isinstance(value, str) and "://" not in value:
-            table[key] = str(file.parent / Path(value).expanduser())
+            table[key] = str(user_path(value, file.parent))
     return values
 
 

@@ -57,7 +57,3 @@ def names(text: str) -> set[str]:
         if any(letter.isupper() for letter in match[0][match.start() in starts :])
     }
     return found - _NOT_NAMES
-
-
-def particulars(text: str) -> set[str]:
-    return numbers(text) | names(text) | addresses(text)

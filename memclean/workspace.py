@@ -14,6 +14,7 @@ from memclean.embedding.sentences import Progress
 from memclean.errors import MemcleanError, UsageError
 from memclean.judges.base import Judge
 from memclean.judges.choose import choose_judge
+from memclean.secrets import without_secrets
 from memclean.selection import Selection
 from memclean.settings import Configuration
 from memclean.state.folder import StateFolder, state_path
@@ -72,7 +73,7 @@ class Workspace:
         for key in ("collection", "state_dir", "shard", "embedder", *more):
             if origins.get(key, str(file)) != str(file):
                 value = getattr(self.settings, key)
-                text = ",".join(value) if isinstance(value, tuple) else str(value)
+                text = ",".join(value) if isinstance(value, tuple) else without_secrets(str(value))
                 words += [f"--{key.replace('_', '-')}", text]
         return words
 
@@ -85,9 +86,7 @@ class Workspace:
         self.warnings = []
         with self.state.lock():
             try:
-                pay_debt(self.settings.after_apply, self.state.debt)
-                if self.state.debt.exists():
-                    self.warn("a killed run left the agent stopped, and after_apply is not set")
+                pay_debt(self.settings.after_apply, self.state.debt, self.warn)
                 yield
             finally:
                 self.state.close()

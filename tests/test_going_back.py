@@ -266,3 +266,31 @@ def test_the_public_names():
         "Snapshot",
         "open_store",
     ]
+
+
+def test_a_plan_respects_later_vetoes_and_pins(store):
+    plan = scripted(store).plan()
+    scripted(store).apply(plan)
+    scripted(store).undo(note="n0")
+    scripted(store).undo(note="n3")
+    assert causes(scripted(store).apply(plan)).count("vetoed") == 2
+    write_notes(store, notes_of(*NOTEBOOK))
+    assert "n2" not in outcome(scripted(store, pinned="n2").apply(plan))
+
+
+def test_undoing_a_restore_does_not_remove_the_last_copy(store):
+    write_notes(store, notes_of(BEES, BEES))
+    notebook = scripted(store)
+    notebook.clean()
+    notebook.restore()
+    write_notes(store, notes_of(BEES))
+    assert causes(notebook.undo()) == ["moved"]
+    assert texts_in(store) == [BEES]
+
+
+def test_retention_leaves_a_users_files_alone(store):
+    notebook = scripted(store)
+    stray = notebook.state_dir / "reports" / f"{notebook.clean().run}.json.bak"
+    stray.touch()
+    notebook.clean()
+    assert stray.exists()

@@ -7,6 +7,7 @@ import sys
 import pytest
 
 from memclean.files import locked
+from memclean.secrets import without_secrets
 from memclean.stores.json_files import MAX_LINE_BYTES
 from tests.support import BEES, BERN, NOTEBOOK, ZURICH, notes_of, scripted, texts_in, write_notes
 
@@ -82,6 +83,8 @@ def test_a_bad_line_is_named_and_nothing_changes(cli, llm, store, line, told):
         ),
         ("config.yaml", "vector_store: {config: {path: nowhere}}", "nowhere does not exist"),
         ("mem0.json", '{"mode": "platform"}', "hosted Mem0"),
+        ("mem0.json", '{"mode": "oss", "oss": "x"}', "of the wrong type"),
+        ("~nobody-at-all/notes.jsonl", None, "does not exist"),
         ("vectors.db", "", "not a Mem0 vector store"),
     ],
 )
@@ -197,3 +200,26 @@ def test_help_loads_no_heavy_library():
     }
     assert "typer" in loaded
     assert not loaded & {"torch", "mem0", "qdrant_client", "anthropic", "openai", "faiss"}
+
+
+def test_a_misspelt_scope_key_is_refused(cli, llm, store):
+    assert "'userid'" in cli("clean", store, "--scope", "userid", code=1).stderr
+
+
+@pytest.mark.parametrize(
+    ("address", "shown"),
+    [
+        ("postgresql://me:p@ss?w/d@db:5432/mem", "postgresql://me@db:5432/mem"),
+        (
+            "postgresql://db:5432/mem?password=x&user=me@corp",
+            "postgresql://db:5432/mem?user=me@corp",
+        ),
+        (
+            "postgresql://db/mem?sslmode=verify-full&password=x",
+            "postgresql://db/mem?sslmode=verify-full",
+        ),
+        ("host=db password=x", "host=db"),
+    ],
+)
+def test_addresses_lose_their_secrets_and_nothing_else(address, shown):
+    assert without_secrets(address) == shown

@@ -158,3 +158,19 @@ def test_the_agent_is_started_again_after_a_signal(cli, store, tmp_path, name, c
     assert (tmp_path / "log").read_text().split() == ["stop", "start"][: 1 + (name == "TERM")]
     cli("clean", store, "--dry-run")
     assert (tmp_path / "log").read_text().split() == ["stop", "start"]
+
+
+def test_a_failing_after_apply_is_an_error_that_does_not_bar_the_way_back(store):
+    notebook = scripted(store, after_apply="false")
+    report = notebook.clean()
+    assert (report.exit_code, report.notes_after) == (1, 3)
+    assert "may still be stopped" in report.warnings[0]
+    notebook.undo()
+    assert texts_in(store) == NOTEBOOK
+
+
+def test_the_schedule_carries_settings_from_the_environment(cli, store, monkeypatch):
+    monkeypatch.setenv("MEMCLEAN_PINNED", "n0,n1")
+    line = cli("schedule", store, "--base-url", "http://me:hunter2@127.0.0.1/v1").stdout
+    assert "MEMCLEAN_PINNED=n0,n1" in line
+    assert "hunter2" not in line

@@ -18,7 +18,7 @@ from memclean.dates import last_day, mentions_time
 from memclean.notes import parse_time
 from memclean.stores.json_files import _JsonFile
 from memclean.vault import archive, snapshots
-from memclean.wording import normalise, particulars
+from memclean.wording import normalise, words
 from tests.support import NOW, day, scripted, write_notes
 
 FACTS = [
@@ -172,7 +172,7 @@ class Nights(RuleBasedStateMachine):
         assert (change.id, change.by, change.kind) not in self.reversed
         if change.kind == "rewritten":  # 5
             sources = " ".join(before[other]["text"] + "." for other in change.involved)
-            assert particulars(change.new_text) <= particulars(sources)
+            assert set(words(change.new_text)) <= set(words(sources))
             assert "1999" not in change.new_text
         elif change.kind == "expired" and not change.depends:  # 2
             end = last_day(note["text"], created and created.date())

@@ -274,8 +274,55 @@ def test_order_comes_from_parsed_times_in_any_spelling(clean):
         ("2026-06-10T23:00:00Z", "2026-06-10T18:30:00-07:00"),
         (1_780_000_000, 1_780_000_001_000),
         ("2026-06-10 10:00:00", "1790000000"),
+        ("2025-06-10", "20260310"),
         ("2026-06-10", NOW.replace("26T", "20T")),
     ]
     for older, newer in stamps:
         report = clean((ZURICH, {"created_at": newer}), (BERN, {"created_at": older}))
         assert outcome(report) == {"n1": ("superseded", "n0")}
+
+
+@pytest.mark.parametrize(
+    "keys", [{"updated_at": "2026-10-25T20:00:00Z"}, {"expiration_date": "2027-06-01"}]
+)
+def test_a_plan_that_was_edited_or_given_a_later_expiry_stays(clean, keys):
+    assert clean((DENTIST, keys)).changes == ()
+
+
+def test_a_pinned_plan_does_not_absorb_a_lasting_note(clean):
+    reply = script(covers=[("Has a dentist", DENTIST)], passing=[DENTIST])
+    assert clean("Has a dentist", (DENTIST, {"pinned": True}), reply=reply).changes == ()
+
+
+@pytest.mark.parametrize("same_night", [True, False])
+def test_a_poorer_note_is_not_outdated_with_the_note_that_covers_it(clean, store, same_night):
+    mia, both = "User's partner is Mia", "User lives in Bern with partner Mia"
+    reply = script(covers=[(mia, both)], replaces=[(both, ZURICH)])
+    clean(mia, both, *[ZURICH] * same_night, reply=reply)
+    if not same_night:
+        write_notes(store, notes_of("", "", ZURICH)[2:], "a")
+        assert causes(scripted(store, reply).clean()) == ["unsure"]
+    assert any("Mia" in text for text in texts_in(store))
+
+
+def test_a_copy_with_no_speaker_does_not_get_around_the_speaker(clean):
+    report = clean((BERN, {"actor_id": "alice"}), BERN, (ZURICH, {"actor_id": "bob"}))
+    assert (outcome(report), causes(report)) == ({"n0": ("duplicate", "n1")}, ["speaker"])
+
+
+def test_a_note_from_the_future_replaces_nothing(clean):
+    assert causes(clean(BERN, (ZURICH, {"created_at": "2062-01-01"}))) == ["unsure"]
+
+
+@pytest.mark.parametrize(
+    ("fact", "written"),
+    [
+        ("Alice is severely allergic to penicillin", "Bob is severely allergic to penicillin"),
+        ("User is not allergic to penicillin", "User is allergic to penicillin"),
+        ("User takes two tablets each morning", "User takes six tablets each morning"),
+    ],
+)
+def test_a_trim_keeps_its_subject_negation_and_number_words(clean, fact, written):
+    note = f"{fact} and lives in Bern"
+    reply = script(trims=[(note, ZURICH, "and lives in Bern", written)])
+    assert causes(clean(note, ZURICH, reply=reply)) == ["rewrite_refused"]

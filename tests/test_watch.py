@@ -103,11 +103,14 @@ def test_undo_pauses_the_watch_until_the_value_changes(watching, store):
         ("model: {a: b}", "model", "not one value"),
         ("model: [", "model", "not valid YAML"),
         ("db: postgres://u:pw@host/x", "db", "holds a password"),
+        ("db: postgres://host/x?password=pw", "db", "holds a password"),
+        ("a: " + "x" * 4000, "a", "longer than"),
         *(
             ("a: b", key, "looks like a secret")
-            for key in ("openai.api_key", "BOT_TOKEN", "dbPassword")
+            for key in ("openai.api_key", "NGROK_AUTHTOKEN", "headers.Authorization", "dbPassword")
         ),
     ],
+    ids=lambda value: str(value)[:30],
 )
 def test_a_bad_watch_retires_nothing(watching, store, content, key, told):
     with pytest.raises(MemcleanError, match=told):
@@ -120,7 +123,9 @@ def test_a_watch_needs_its_scope_where_there_are_several(watching, store):
     with pytest.raises(MemcleanError, match="choose a scope"):
         watching()
     watching(extra='user_id = "bo"')
-    assert [(n["user_id"], n["text"]) for n in read_lines(store)] == [
+    write_notes(store, [{"id": "x", "text": OLD, "user_id": "bo", "agent_id": "new"}], "a")
+    assert watching(extra='user_id = "bo"').changes == ()
+    assert [(n["user_id"], n["text"]) for n in read_lines(store)[:2]] == [
         ("ana", OLD),
         ("bo", says("3.10")),
     ]

@@ -7,8 +7,8 @@ from memclean.cli.context import Context, command
 from memclean.cli.options import COMMON
 from memclean.plans import Plan
 from memclean.runs import cleaning
+from memclean.secrets import without_secrets
 from memclean.settings import configure
-from memclean.stores.locate import without_secrets
 
 _FROM_THE_PLAN = ("config", "state_dir", "collection", "embedder", "user", "shard", "scope")
 

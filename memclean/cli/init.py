@@ -15,8 +15,8 @@ from memclean.errors import MemcleanError, UsageError
 from memclean.files import replacing
 from memclean.nightly import setup
 from memclean.reports.terminal import hanging, say
+from memclean.secrets import without_secrets
 from memclean.settings import CONFIG_NAME, configure
-from memclean.stores.locate import without_secrets
 
 
 @command(STORE, COMMON, JUDGE, ENV_FILE)

@@ -9,7 +9,12 @@ from memclean.cli.options import COMMON, STORE
 from memclean.insight.status import status as take_status
 from memclean.reports.terminal import hanging, say
 
-_OUTCOMES = {0: "done", 3: "partly done", 4: "stopped by a safety limit"}
+_OUTCOMES = {
+    0: "done",
+    1: "done, but after_apply failed",
+    3: "partly done",
+    4: "stopped by a safety limit",
+}
 
 
 @command(STORE, COMMON)

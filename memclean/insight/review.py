@@ -10,7 +10,7 @@ from enum import StrEnum
 
 from memclean.errors import MemcleanError, UsageError
 from memclean.insight.history import last_clean
-from memclean.notes import MAX_NOTE_CHARS, Note, digest_of, read_note
+from memclean.notes import Note, digest_of, read_note, text_fault
 from memclean.planning.compose import compose
 from memclean.planning.holds import Rules, Veto, Vetoes, protection
 from memclean.plans import AWAITING_APPROVAL, Cause, Change, Kind, Skip
@@ -121,8 +121,8 @@ class Decisions:
 
     def edit(self, item: Item, text: str) -> None:
         """Put one text in the place of the item's notes, under the last one's id."""
-        if not 0 < len(text := text.strip()) <= MAX_NOTE_CHARS:
-            raise UsageError(f"a note must have from 1 to {MAX_NOTE_CHARS:,} characters")
+        if fault := text_fault(text := text.strip()):
+            raise UsageError(fault)
         *rest, kept = item.notes
         ids = tuple(note.id for note in rest)
         steps = [

@@ -17,7 +17,8 @@ from memclean.workspace import Workspace
 
 # Where models are cached; cron would not know.
 _CARRIED_VARIABLES = ("HF_HOME", "HF_HUB_CACHE", "XDG_CACHE_HOME", "SENTENCE_TRANSFORMERS_HOME")
-REPEATED_SETTINGS = ("user", "scope", "judge", "model", "base_url")
+_FLAGS = ("user", "scope", "judge", "model", "base_url")
+_NOT_AS_VARIABLES = {*_FLAGS, "store", "collection", "state_dir", "shard", "embedder", "now"}
 
 
 @dataclass(frozen=True)
@@ -50,6 +51,13 @@ class Job:
 def nightly_job(workspace: Workspace, at: time = time(4)) -> Job:
     settings = workspace.settings
     variables = [f"{name}={os.environ[name]}" for name in _CARRIED_VARIABLES if name in os.environ]
+    values = settings.model_dump(mode="json")
+    for key, origin in workspace.configuration.origins.items():
+        if origin == f"MEMCLEAN_{key.upper()}" and key not in _NOT_AS_VARIABLES:
+            if key == "ping_url":
+                raise MemcleanError(f"cron will not see {origin}; set ping_url in memclean.toml")
+            value = values[key]
+            variables.append(f"{origin}={','.join(value) if isinstance(value, list) else value}")
     # -P keeps a folder called memclean in cron's working directory from shadowing the package.
     command = [
         sys.executable,
@@ -57,7 +65,7 @@ def nightly_job(workspace: Workspace, at: time = time(4)) -> Job:
         "-m",
         "memclean",
         "clean",
-        *workspace.arguments(*REPEATED_SETTINGS),
+        *workspace.arguments(*_FLAGS),
     ]
     if not settings.state_dir:
         command += ["--state-dir", str(state_path(workspace.store.identity, None, None))]

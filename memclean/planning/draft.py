@@ -7,9 +7,9 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from datetime import date
 
-from memclean.dates import last_day, mentions_time
-from memclean.notes import Note
-from memclean.planning.holds import Hold, Rules, is_pinned, stated_expiry
+from memclean.dates import mentions_time
+from memclean.notes import Note, Payload, speakers
+from memclean.planning.holds import Hold, Rules, hold_between, is_pinned, stated_expiry, worded_end
 from memclean.planning.payloads import inherit
 from memclean.plans import Cause, Change, Kind, Skip
 from memclean.verdicts import Findings, Lifetime, Pair, PairKey, Relation, Timing, Verdict
@@ -51,8 +51,10 @@ class Draft:
         self.findings = findings
         self.rules = rules
         self.claims: dict[str, list[Claim]] = defaultdict(list)
+        self._speakers: dict[str, Payload] = defaultdict(dict)
         for claim in claims:
             self.claims[claim.holder].append(claim)
+            self._speakers[claim.holder] |= speakers(claim.note.payload)
         self.steps: list[Change] = []
         self.skips: dict[frozenset[str], Skip] = {}
         self.needs: dict[PairKey, Pair] = {}
@@ -105,9 +107,21 @@ class Draft:
         """Return the last day of a note that will expire, or with `perhaps` one that may."""
         timing = self.timing(note)
         lifetime = timing.lifetime if timing else Lifetime.UNSURE
-        passing = lifetime is Lifetime.PASSING or (perhaps and lifetime is Lifetime.UNSURE)
-        worded = passing and not is_pinned(note, self.rules) and last_day(note.text, note.day)
-        return min(stated_expiry(note) or date.max, worded or date.max)
+        if perhaps:  # a pin can be taken off
+            passing = lifetime is not Lifetime.LASTING and not note.watched
+        else:
+            passing = lifetime is Lifetime.PASSING and not is_pinned(note, self.rules)
+        return stated_expiry(note) or (worded_end(note) if passing else None) or date.max
+
+    def hold_between(self, note: Note, survivor: Note, kind: Kind) -> Hold | None:
+        """Apply the rules to two notes, each with the speakers of the notes it has absorbed."""
+        a, b = (
+            replace(each, payload={**self._speakers[each.id], **each.payload})
+            if self._speakers[each.id]
+            else each
+            for each in (note, survivor)
+        )
+        return hold_between(a, b, kind, self.rules)
 
     def hold(self, hold: Hold, *notes: Note, verdict: Verdict | Timing | None = None) -> None:
         said = f"The judge: {verdict.reason}" if verdict and verdict.reason else ""
@@ -135,6 +149,7 @@ class Draft:
         claims = self.claims.pop(note.id, [])
         if kind is Kind.DUPLICATE and by:
             self.absorbed.add(note.id)
+            self._speakers[by.id] |= self._speakers[note.id] | speakers(note.payload)
             self.claims[by.id] += [replace(c, holder=by.id) for c in (*claims, Claim(note, ""))]
             survivor = self.notes[by.id]
             if (payload := inherit(survivor.payload, note.payload)) is not survivor.payload:

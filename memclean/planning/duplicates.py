@@ -6,11 +6,10 @@ from dataclasses import replace
 from datetime import date
 
 from memclean.dates import is_tied_to_day
-from memclean.notes import Note
+from memclean.notes import Note, speakers
 from memclean.planning.draft import CONFLICTS, Draft
 from memclean.planning.holds import (
     Hold,
-    hold_between,
     is_pinned,
     protection,
     stated_expiry,
@@ -49,7 +48,7 @@ def drop_exact_copies(draft: Draft) -> None:
         keepers: list[str] = []
         for note in sorted(group, key=standing, reverse=True):
             tried = [draft.notes[keeper] for keeper in keepers[:_MAX_KEEPERS_TRIED]]
-            holds = [hold_between(note, keeper, Kind.DUPLICATE, draft.rules) for keeper in tried]
+            holds = [draft.hold_between(note, keeper, Kind.DUPLICATE) for keeper in tried]
             if None in holds:
                 draft.remove(Kind.DUPLICATE, note, tried[holds.index(None)], _EXACT)
                 continue
@@ -99,7 +98,7 @@ def _disputed(draft: Draft) -> dict[str, list[Note]]:
 def _cannot_absorb(
     draft: Draft, keeper: Note, note: Note, disputed: dict[str, list[Note]]
 ) -> Hold | None:
-    if hold := hold_between(note, keeper, Kind.DUPLICATE, draft.rules):
+    if hold := draft.hold_between(note, keeper, Kind.DUPLICATE):
         return hold
     if draft.end(keeper, perhaps=True) < draft.end(note):
         return _EXPIRES_FIRST
@@ -147,9 +146,11 @@ def _cannot_merge(
 ) -> Hold | None:
     merged = keeper
     for source in sources:
-        if hold := hold_between(source, merged, Kind.DUPLICATE, draft.rules):
+        if hold := draft.hold_between(source, merged, Kind.DUPLICATE):
             return hold
-        merged = replace(merged, payload=inherit(merged.payload, source.payload))
+        merged = replace(
+            merged, payload=speakers(source.payload) | inherit(merged.payload, source.payload)
+        )
     notes = [keeper, *sources]
     if hold := protection(keeper, draft.rules):
         return hold

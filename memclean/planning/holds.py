@@ -3,13 +3,14 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass, field
 from datetime import date, datetime, timedelta
 from typing import NamedTuple
 
+from memclean.dates import last_day
 from memclean.notes import PIN_KEYS, SPEAKER_KEYS, Note, custom_metadata, lookup
-from memclean.plans import Cause, Kind
+from memclean.plans import Cause, Change, Kind
 
 MIN_AGE = timedelta(hours=1)
 NEW_NOTE = ""
@@ -18,6 +19,9 @@ NEW_NOTE = ""
 class Hold(NamedTuple):
     cause: Cause
     reason: str
+
+
+_PINNED = Hold(Cause.PINNED, "the note is pinned")
 
 
 @dataclass(frozen=True)
@@ -90,7 +94,7 @@ def is_pinned(note: Note, rules: Rules) -> bool:
 def protection(note: Note, rules: Rules) -> Hold | None:
     """Say why the note may be neither removed nor rewritten."""
     if is_pinned(note, rules):
-        return Hold(Cause.PINNED, "the note is pinned")
+        return _PINNED
     if lookup(note.payload, "memory_type") == "procedural_memory":
         return Hold(Cause.PROCEDURAL, "the note is a procedural memory")
     if note.created and rules.now - note.created < MIN_AGE:
@@ -112,6 +116,14 @@ def hold_between(note: Note, survivor: Note, kind: Kind, rules: Rules) -> Hold |
         or protection(note, rules)
         or _filtered_apart(note, survivor, rules)
     )
+
+
+def objection(change: Change, vetoes: Vetoes, pinned: Collection[str]) -> Hold | None:
+    """Say what bars a change that was planned earlier."""
+    if change.id in pinned:
+        return _PINNED
+    between = (vetoes.between(change.id, other) for other in change.involved[1:])
+    return next(filter(None, between), None) or vetoes.alone(change.id, change.kind)
 
 
 def unwritable(note_id: str, rules: Rules) -> Hold | None:
@@ -159,3 +171,10 @@ def stated_expiry(note: Note) -> date | None:
         return date.fromisoformat(lookup(note.payload, "expiration_date"))
     except (TypeError, ValueError):
         return None
+
+
+def worded_end(note: Note) -> date | None:
+    """Return the last day that the text names, counting from an edit too if there was one."""
+    end = last_day(note.text, note.day)
+    edited = last_day(note.text, note.updated.date()) if end and note.updated else None
+    return max(end, edited) if end and edited else end

@@ -4,24 +4,25 @@ from collections import defaultdict
 from dataclasses import replace
 from datetime import UTC, date, timedelta
 
-from memclean.dates import last_day
 from memclean.notes import Note
 from memclean.planning.draft import CONFLICTS, UNRELATED, Draft
 from memclean.planning.holds import (
     Hold,
     hold_alone,
-    hold_between,
     order_doubt,
     stated_expiry,
     unwritable,
+    worded_end,
 )
 from memclean.planning.rewrites import trim_fault
 from memclean.plans import Cause, Kind
-from memclean.verdicts import Lifetime, Relation, Timing, Verdict
+from memclean.verdicts import Lifetime, Pair, Relation, Timing, Verdict
+from memclean.wording import normalise
 
 # A timestamp's day can differ from the writer's by one.
 _GRACE = timedelta(days=1)
 _COVERS = (Relation.SAME, Relation.OLDER_COVERS, Relation.NEWER_COVERS)
+_ACCOUNTED_FOR = (Relation.CONFLICT, Relation.SAME, Relation.NEWER_COVERS)
 
 
 def expire(draft: Draft) -> None:
@@ -40,12 +41,13 @@ def expire(draft: Draft) -> None:
 
 
 def _why_over(draft: Draft, note: Note, today: date) -> Timing | None:
-    if (stated := stated_expiry(note)) and stated < today:
-        return Timing(Lifetime.PASSING, f"Its expiration_date, {stated}, has passed.")
+    if stated := stated_expiry(note):
+        passed = Timing(Lifetime.PASSING, f"Its expiration_date, {stated}, has passed.")
+        return passed if stated < today else None
     timing = draft.timing(note)
     if timing is None or timing.lifetime is Lifetime.LASTING:
         return None
-    end = last_day(note.text, note.day)
+    end = worded_end(note)
     if end is None or end + _GRACE >= today:
         return None
     return replace(timing, reason=f"Its time ended on {end}. {timing.reason}".strip())
@@ -94,8 +96,8 @@ def _retire_copies(
         if copy is newer or not draft.current(copy) or order_doubt(copy, newer):
             continue
         direct = draft.ask(copy, newer)
-        agreeing = (*UNRELATED, Relation.UNSURE) if same else (Relation.SILENT,)
-        if direct and direct.relation in agreeing and _may_replace(draft, copy, newer, verdict):
+        inherits = same and direct and direct.relation in (*UNRELATED, Relation.UNSURE)
+        if inherits and _may_replace(draft, copy, newer, verdict):
             draft.remove(Kind.SUPERSEDED, copy, newer, verdict, outdated)
 
 
@@ -105,6 +107,7 @@ def _may_replace(draft: Draft, older: Note, newer: Note, verdict: Verdict) -> bo
         or _restated(draft, older, newer, verdict)
         or _cannot_replace(draft, older, newer)
         or order_doubt(older, newer)
+        or _part_stands(draft, older, newer, verdict)
     )
     if hold:
         draft.hold(hold, older, newer, verdict=verdict)
@@ -112,9 +115,26 @@ def _may_replace(draft: Draft, older: Note, newer: Note, verdict: Verdict) -> bo
 
 
 def _cannot_replace(draft: Draft, note: Note, survivor: Note) -> Hold | None:
-    hold = hold_between(note, survivor, Kind.SUPERSEDED, draft.rules)
+    hold = draft.hold_between(note, survivor, Kind.SUPERSEDED)
+    if not hold and survivor.created and survivor.created - draft.rules.now > _GRACE:
+        return Hold(Cause.UNSURE, "the notes conflict, and one is dated in the future")
     if not hold and draft.end(survivor, perhaps=True) < draft.end(note) == date.max:
         return Hold(Cause.WILL_EXPIRE, "a note that will expire cannot replace a lasting one")
+    return hold
+
+
+def _part_stands(draft: Draft, older: Note, newer: Note, verdict: Verdict) -> Hold | None:
+    """A poorer note that `older` absorbed goes with it, so it must be outdated too."""
+    hold = None
+    for claim in draft.claims[older.id] if verdict.relation is Relation.CONFLICT else ():
+        absorbed_as = draft.findings.verdicts.get(Pair.of(claim.note, older).key)
+        if normalise(claim.note.text) == normalise(older.text) or (
+            absorbed_as and absorbed_as.relation is Relation.SAME
+        ):
+            continue
+        against = draft.ask(claim.note, newer)
+        if not against or against.relation not in _ACCOUNTED_FOR:
+            hold = Hold(Cause.UNSURE, f"the older note stands for {claim.note.id}, which may hold")
     return hold
 
 

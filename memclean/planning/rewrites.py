@@ -1,15 +1,24 @@
 """Checks on text that a judge wrote. Each returns what is wrong, or nothing."""
 
+import re
 from collections.abc import Sequence
 from difflib import get_close_matches
 
 from memclean.dates import CALENDAR_WORD, is_tied_to_day
-from memclean.notes import MAX_NOTE_CHARS, Note
-from memclean.wording import addresses, names, numbers, words
+from memclean.notes import Note, text_fault
+from memclean.wording import addresses, fold, names, numbers, words
 
 # A text in another language, or one that invents or drops a clause, falls below this share.
 _SHARED_WORDS = 0.7
 _STEM = 4
+_NEGATION = re.compile(r"\b(?:not?|never|cannot|without|nunca|jamas|tampoco|sin|ni)\b|n['’]t\b")
+_NUMBER_WORDS = frozenset(
+    words(
+        "two three four five six seven eight nine ten eleven twelve twenty thirty hundred thousand "
+        "half twice dos tres cuatro cinco seis siete ocho nueve diez doce veinte treinta cien mil"
+    )
+)
+_OPENERS = frozenset(words("the a an user he she they his her their el la los las un una su al"))
 
 
 def merge_fault(text: str, sources: Sequence[Note]) -> str:
@@ -36,6 +45,8 @@ def trim_fault(text: str, source: Note, dropped: str) -> str:
 def translation_fault(text: str, source: Note) -> str:
     if numbers(text) != numbers(source.text) or addresses(text) != addresses(source.text):
         return "it changes a number or an address"
+    if bool(_negations(text)) != bool(_negations(source.text)):
+        return "it adds or drops a negation"
     for one, other, verb in ((source.text, text, "drops"), (text, source.text, "invents")):
         for name in sorted(names(one)):
             # Places and languages are spelt a little differently; days and months wholly so.
@@ -47,7 +58,7 @@ def translation_fault(text: str, source: Note) -> str:
 
 
 def _unfit(text: str) -> str:
-    fits = text.strip() and len(text) <= MAX_NOTE_CHARS and text.replace("\n", "").isprintable()
+    fits = not text_fault(text) and text.replace("\n", "").isprintable()
     return "" if fits else "it is empty, too long or not plain text"
 
 
@@ -56,7 +67,11 @@ def _missing(part: str, whole: str, verb: str) -> str:
     absent = (
         (numbers(part) - numbers(whole))
         | (addresses(part) - addresses(whole))
-        | (names(part) - set(words(whole)))
+        | (
+            (names(part) | _subject(part) | _NUMBER_WORDS.intersection(words(part)))
+            - set(words(whole))
+        )
+        | (set() if _negations(whole) else _negations(part))
     )
     if absent:
         return f"it {verb} {min(absent)!r}"
@@ -64,6 +79,15 @@ def _missing(part: str, whole: str, verb: str) -> str:
     if len(stems & theirs) < _SHARED_WORDS * len(stems):
         return f"it {verb} too many words, or changes the language"
     return ""
+
+
+def _subject(text: str) -> set[str]:
+    """A first word is capitalised whether or not it is a name, so it must be taken for one."""
+    return set(words(text)[:1]) - _OPENERS if text[:1].isupper() else set()
+
+
+def _negations(text: str) -> set[str]:
+    return set(_NEGATION.findall(fold(text)))
 
 
 def _stems(text: str) -> set[str]:

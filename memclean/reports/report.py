@@ -33,6 +33,7 @@ class Report:
     usage: Usage = field(default_factory=Usage)
     plan: str | None = None
     warnings: tuple[str, ...] = ()
+    agent_stopped: bool = False
     settings: dict[str, dict[str, Any]] = field(default_factory=dict, repr=False)
     exam: dict[str, Any] | None = field(default=None, repr=False)
 
@@ -51,7 +52,9 @@ class Report:
 
     @property
     def exit_code(self) -> int:
-        """4 if changes await approval, 3 if the judge's work is unfinished, else 0."""
+        """1 if after_apply failed, 4 if changes await approval, 3 if judging is unfinished."""
+        if self.agent_stopped:
+            return 1
         causes = {skip.cause for skip in self.skipped}
         return 4 if causes & AWAITING_APPROVAL else 3 if causes & UNFINISHED else 0
 

@@ -11,10 +11,11 @@ from memclean.exam.gate import gate
 from memclean.exam.marking import Results
 from memclean.exam.questions import read_questions
 from memclean.files import private_folder
-from memclean.notes import MAX_NOTE_CHARS, SCOPE_KEYS
+from memclean.notes import SCOPE_KEYS, text_fault
 from memclean.planning.additions import Statement
-from memclean.planning.compose import compose
-from memclean.plans import AWAITING_APPROVAL, Kind, Plan
+from memclean.planning.compose import compose, split_off
+from memclean.planning.holds import Vetoes, objection
+from memclean.plans import AWAITING_APPROVAL, Cause, Kind, Plan, Skip
 from memclean.records import digest
 from memclean.reports.report import Report
 from memclean.runs.planner import make_plan
@@ -85,7 +86,20 @@ def apply(workspace: Workspace, planned: Plan, *, approve: bool) -> Report:
             skipped=tuple(s for s in planned.skipped if s.cause not in AWAITING_APPROVAL),
         )
     with started(workspace, "apply") as report:
-        return carry_out(workspace, report, replace(planned, notes_before=count_notes(workspace)))
+        planned = replace(planned, notes_before=count_notes(workspace))
+        return carry_out(workspace, report, _without_later_objections(workspace, planned))
+
+
+def _without_later_objections(workspace: Workspace, planned: Plan) -> Plan:
+    """Vetoes and the `pinned` setting leave no mark on a record, so fingerprints miss them."""
+    vetoes, pinned = Vetoes(workspace.journal.vetoes()), workspace.settings.pinned
+    holds = {c.id: hold for c in planned.changes if (hold := objection(c, vetoes, pinned))}
+    rest = [change for change in planned.changes if change.id not in holds]
+    unwritten = [c.id for c in planned.changes if c.id in holds and not c.removes]
+    ahead, waiting = split_off(rest, unwritten)
+    skips = [Skip((note,), *hold) for note, hold in holds.items()]
+    skips += [Skip((c.id,), Cause.VETOED, "it rests on a change that is barred") for c in waiting]
+    return replace(planned, changes=tuple(ahead), skipped=(*planned.skipped, *skips))
 
 
 def remember(
@@ -100,8 +114,8 @@ def remember(
     given = zip(SCOPE_KEYS, (user_id or workspace.settings.user, agent_id, run_id), strict=True)
     owner = tuple((key, value) for key, value in given if value)
     text = text.strip()
-    if not text or len(text) > MAX_NOTE_CHARS:
-        raise UsageError(f"a note must have from 1 to {MAX_NOTE_CHARS:,} characters")
+    if fault := text_fault(text):
+        raise UsageError(fault)
     with started(workspace, "remember", dry_run=dry_run) as report:
         note_id = str(uuid.uuid4())
         statement = Statement(text, owner, "remember")

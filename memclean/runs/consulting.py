@@ -126,6 +126,10 @@ class Consultation:
             ):
                 if limit is not None and spent > limit:
                     reason = f"{flag} {limit} was reached; the next run goes on from here"
+                    if flag == "--max-tokens" and self._estimate(request) > limit:
+                        reason = (
+                            f"{flag} {limit} is less than one request's {self._estimate(request)}"
+                        )
                     self._stop = Hold(Cause.BUDGET, reason)
                     return requests[:count]
         return requests
@@ -198,9 +202,9 @@ class Consultation:
         (answer,) = self._judge.answer([probe_request()])
         self._spent.update(probe_calls=1, tokens=answer.tokens)
         name = self._judge.name
-        if answer.failure:
-            raise MemcleanError(f"{name} could not answer the probe: {answer.failure}")
-        if faults := probe_faults(answer.findings):
+        if answer.failure and not answer.tokens:
+            raise MemcleanError(f"{name} is unavailable: {answer.failure}")
+        if faults := [answer.failure] if answer.failure else probe_faults(answer.findings):
             raise SafetyStopError(f"{name} failed the probe, so nothing was changed", faults)
         self.cache.record_probe()
         self.cache.commit()

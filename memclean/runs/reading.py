@@ -11,7 +11,7 @@ import numpy as np
 
 from memclean.embedding.sentences import DEFAULT_EMBEDDER, sentence_vectors
 from memclean.errors import MemcleanError
-from memclean.notes import Note, Scope, read_note, scope_of
+from memclean.notes import SCOPE_KEYS, WATCH_KEY, Note, Scope, read_note, scope_of
 from memclean.planning.additions import Statement, add_statements, place
 from memclean.planning.holds import Rules, Vetoes
 from memclean.plans import Change, Kind, Skip
@@ -52,16 +52,21 @@ class Reader:
         self._vector_size: tuple[int, str] | None = None
         self._ids: dict[Scope, list[str]] = defaultdict(list)
         self._any_notes: list[str] = []
-        scopes = set()
+        scopes, watched_in = set(), {}
         for note_id, payload in view.payloads():
             scopes.add(scope := scope_of(payload, settings.scope))
+            if WATCH_KEY in payload:
+                watched_in[str(payload[WATCH_KEY])] = scope
             if payload in workspace.selection:
                 self._ids[scope].append(note_id)
             self._any_notes = [note_id, *self._any_notes[: _MODELS - 1]]
+        in_use = {key for scope in scopes for key, _ in scope}
+        if scopes and (unknown := set(settings.scope) - in_use - set(SCOPE_KEYS)):
+            raise MemcleanError(f"no note has the scope key {min(unknown)!r}; is it misspelt?")
         self.count = sum(map(len, self._ids.values()))
         self._statements: dict[Scope, list[Statement]] = defaultdict(list)
         for statement in statements:
-            scope = place(statement, scopes, settings.scope)
+            scope = watched_in.get(statement.watch) or place(statement, scopes, settings.scope)
             if dict((*statement.owner, *scope)) in workspace.selection:
                 self._statements[scope].append(statement)
 

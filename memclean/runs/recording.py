@@ -5,6 +5,7 @@ from contextlib import contextmanager, suppress
 from dataclasses import replace
 from sqlite3 import Error as DatabaseError
 
+from memclean.errors import MemcleanError
 from memclean.files import private_folder, write_json
 from memclean.plans import Change, Kind
 from memclean.records import Table
@@ -41,6 +42,8 @@ def started(
             outcome = {"exit_code": getattr(error, "exit_code", 1), "dry_run": dry_run}
             with suppress(DatabaseError):  # the disk may be the very problem
                 workspace.journal.summarise(run, outcome | {"error": str(error) or "interrupted"})
+            if isinstance(error, MemcleanError):
+                error.details += tuple(workspace.warnings)
             raise
 
 
@@ -55,7 +58,9 @@ def count_notes(workspace: Workspace) -> int:
 
 
 def finished(workspace: Workspace, report: Report) -> Report:
-    report = replace(report, warnings=tuple(workspace.warnings))
+    report = replace(
+        report, warnings=tuple(workspace.warnings), agent_stopped=workspace.state.debt.exists()
+    )
     state, journal = workspace.state, workspace.journal
     write_json(private_folder(state.reports) / f"{report.run}.json", document(report))
     summary = {

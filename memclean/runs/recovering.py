@@ -52,7 +52,8 @@ def _rows_to_undo(workspace: Workspace, past: Past, run: str | None, note: str |
     if note:
         # Asking twice must not remove the note that the first undo brought back.
         going_back = {each.id for each in journal.runs() if each.command in ("undo", "restore")}
-        rows = [row for row in past.live("id", [note]) if row.run not in going_back][-1:]
+        live = past.live("id", [note])
+        rows = [row for row in live if row.run not in going_back or not row.after][-1:]
         if not rows:
             raise MemcleanError(f"no run has a change to note {note!r} that could be undone")
     else:

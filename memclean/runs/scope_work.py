@@ -10,7 +10,7 @@ from functools import cached_property
 import numpy as np
 
 from memclean.candidates.neighbours import Search, find_pairs
-from memclean.notes import MAX_NOTE_CHARS, Note, Payload, Scope
+from memclean.notes import MAX_NOTE_CHARS, Note, Payload, Scope, text_fault
 from memclean.planning.draft import Claim, Draft
 from memclean.planning.duplicates import exact_groups
 from memclean.planning.holds import Hold, Rules, protection
@@ -21,11 +21,8 @@ from memclean.verdicts import Findings, Pair, PairKey, Request, reconcile
 
 
 def unreadable(note: Note) -> Hold | None:
-    if len(note.text) > MAX_NOTE_CHARS:
-        return Hold(Cause.TOO_LONG, f"the note is longer than {MAX_NOTE_CHARS:,} characters")
-    if not note.text.strip() or note.text.encode(errors="replace").decode() != note.text:
-        return Hold(Cause.NO_TEXT, "the note has no text, or text that is not valid Unicode")
-    return None
+    cause = Cause.TOO_LONG if len(note.text) > MAX_NOTE_CHARS else Cause.NO_TEXT
+    return Hold(cause, fault) if (fault := text_fault(note.text)) else None
 
 
 def work_keys(request: Request) -> list[PairKey]:

@@ -2,15 +2,13 @@
 
 import hashlib
 import json
-import re
 
 from memclean.documents import dig, read_document
 from memclean.errors import MemcleanError
-from memclean.notes import SCOPE_KEYS
+from memclean.notes import SCOPE_KEYS, text_fault
 from memclean.planning.additions import Statement
+from memclean.secrets import holds_a_secret
 from memclean.settings import Watch
-
-_URL_WITH_PASSWORD = re.compile(r"://[^/\s]*:[^/\s]*@")
 
 
 def read_watch(watch: Watch) -> Statement:
@@ -21,9 +19,11 @@ def read_watch(watch: Watch) -> Statement:
     if isinstance(value, dict | list):
         raise MemcleanError(f"{source} names a table or list, not one value")
     text = str(value).lower() if isinstance(value, bool) else str(value)
-    if _URL_WITH_PASSWORD.search(text):
+    if holds_a_secret(text):
         raise MemcleanError(f"{source} holds a password, which must not go into a note")
+    if fault := text_fault(sentence := watch.says.replace("{value}", text)):
+        raise MemcleanError(f"{source}: {fault}")
     owner = tuple((key, given) for key in SCOPE_KEYS if (given := getattr(watch, key)))
     named = json.dumps([str(watch.file), watch.key, owner]).encode()
     watch_id = hashlib.sha256(named).hexdigest()[:12]
-    return Statement(watch.says.replace("{value}", text), owner, source, watch_id)
+    return Statement(sentence, owner, source, watch_id)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+import re
 import sqlite3
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
@@ -12,7 +13,7 @@ from typing import Any, Literal
 
 from memclean.files import plain
 from memclean.formats import load
-from memclean.notes import lookup
+from memclean.notes import lookup, speakers
 from memclean.planning.holds import Veto
 from memclean.plans import Kind
 from memclean.records import Table, digest
@@ -50,6 +51,10 @@ class Run:
     command: str
     status: Status
     summary: dict[str, Any]
+
+
+def is_run_id(name: str) -> bool:
+    return bool(re.fullmatch(r"\d{8}-\d{6}-\d{6}", name))
 
 
 def run_time(run: str) -> datetime:
@@ -163,6 +168,7 @@ def _row(run: str, edit: Edit) -> tuple[Any, ...]:
         **{key: getattr(change, key) for key in ("text", "by_text", "new_text", "reason")},
         "created": lookup(before, "created_at"),
         "updated": lookup(before, "updated_at"),
+        "speakers": speakers(before),
         "stamped": lookup(after, "updated_at"),
     }
     states = (digest(edit.before), digest(edit.after), Status.PENDING, json.dumps(detail))

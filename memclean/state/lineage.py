@@ -36,9 +36,9 @@ class Lineage:
             for row in self._absorbed.get(end.note.id, ()):
                 if row.id in notes or row.id in claims:
                     continue
-                times = (parse_time(row.detail[key]) for key in ("created", "updated"))
-                created, updated = times
-                note = Note(row.id, row.detail["text"], created, updated, end.note.scope)
+                created, updated = (parse_time(row.detail[key]) for key in ("created", "updated"))
+                text, said_by = row.detail["text"], row.detail["speakers"]
+                note = Note(row.id, text, created, updated, end.note.scope, said_by)
                 vouched = end.vouched and row.detail["by_text"] == end.note.text
                 claims[row.id] = Claim(self.without_own_edits(note), end.holder, vouched)
                 open_ends.append(claims[row.id])

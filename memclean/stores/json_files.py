@@ -12,8 +12,9 @@ import numpy as np
 
 from memclean.errors import LockedError, MemcleanError
 from memclean.files import json_bytes, locked, replacing, sync
-from memclean.notes import VECTOR_KEYS, digest_of, text_key
+from memclean.notes import VECTOR_KEYS, digest_of, is_unicode, text_key
 from memclean.records import Record, Table
+from memclean.selection import user_of
 from memclean.stores.base import LoadedView
 
 MAX_LINE_BYTES = 1_000_000
@@ -57,10 +58,12 @@ class _JsonFile(LoadedView):
             raise self._broken(position, "is not a JSON object")
         if type(item.get("id")) not in (str, int) or item["id"] == "":
             raise self._broken(position, 'has no "id" (a string or an integer)')
+        if not is_unicode(f"{item['id']}{user_of(item)}"):
+            raise self._broken(position, "has an id that is not valid Unicode")
         if text_key(item) is None:
             raise self._broken(position, 'has no text under "text", "memory" or "data"')
         given = next((item[key] for key in VECTOR_KEYS if isinstance(item.get(key), list)), None)
-        if given and not all(type(number) in (int, float) for number in given):
+        if given and not all(type(x) in (int, float) and abs(x) < 1e30 for x in given):
             raise self._broken(position, "has a vector that is not a list of numbers")
         vector = np.asarray(given, np.float32) if given else None
         return Record(str(item["id"]), item, vector, form={"position": position, **form})

@@ -13,6 +13,8 @@ from dotenv import dotenv_values
 
 from memclean.documents import dig, read_document
 from memclean.errors import MemcleanError
+from memclean.files import user_path
+from memclean.secrets import without_secrets
 from memclean.stores.base import Store
 from memclean.stores.json_files import JsonFileStore
 from memclean.stores.qdrant_local import QdrantFolder
@@ -54,9 +56,9 @@ class Location:
 def locate(name: str, collection: str | None, environment: Mapping[str, str]) -> Location:
     if "://" in name:
         return Location(without_secrets(name), _server(name, collection, environment))
-    path = Path(name).expanduser().resolve()
+    path = user_path(name)
     if not path.exists():
-        raise MemcleanError(f"the store {path} does not exist")
+        raise MemcleanError(f"the store {without_secrets(str(path))} does not exist")
     if path.is_dir():
         return _folder(path, collection, environment)
     suffix = path.suffix.lower()
@@ -66,22 +68,14 @@ def locate(name: str, collection: str | None, environment: Mapping[str, str]) ->
         return Location(str(path), TypeScriptSqlite(path))
     if suffix not in (".json", ".yaml", ".yml", ".toml"):
         raise MemcleanError(f"{path} is not a store: expected .jsonl, .json, .db or a Mem0 config")
-    config = _mem0_config(read_document(path), path)
-    if config is not None:
-        return _configured(config, path, collection, environment)
+    try:
+        if (config := _mem0_config(read_document(path), path)) is not None:
+            return _configured(config, path, collection, environment)
+    except (AttributeError, TypeError, ValueError) as error:
+        raise MemcleanError(f"{path} has a setting of the wrong type or form") from error
     if suffix != ".json":
         raise MemcleanError(f'{path} is not a Mem0 config: it has no "vector_store"')
     return Location(str(path), JsonFileStore(path))
-
-
-def without_secrets(name: str) -> str:
-    """Drop a URL's password and query."""
-    if "://" not in name:
-        return name
-    scheme, _, rest = name.partition("://")
-    credentials, _, place = rest.rpartition("@")
-    user = credentials.partition(":")[0]
-    return f"{scheme}://{user + '@' if user else ''}{place.partition('?')[0]}"
 
 
 def _server(url: str, collection: str | None, environment: Mapping[str, str]) -> Store:
@@ -171,7 +165,7 @@ def _embedder(config: Config, path: Path, environment: Mapping[str, str]) -> Emb
 
 def _path(value: object, base: Path) -> Path:
     """Relative paths start at the config file, since cron's working directory is arbitrary."""
-    return (base / Path(str(value)).expanduser()).resolve()
+    return user_path(str(value), base)
 
 
 def _existing(options: Config, base: Path) -> Path:

@@ -4,7 +4,7 @@ import signal
 import subprocess
 import tempfile
 import threading
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -31,7 +31,9 @@ def interruptible() -> Iterator[None]:
 
 
 @contextmanager
-def agent_stopped(before: str | None, after: str | None, debt: Path) -> Iterator[None]:
+def agent_stopped(
+    before: str | None, after: str | None, debt: Path, warn: Callable[[str], None]
+) -> Iterator[None]:
     """Run `after` whatever happens. The debt file outlives a SIGKILL, for the next run to pay."""
     with interruptible():
         if after:
@@ -41,13 +43,20 @@ def agent_stopped(before: str | None, after: str | None, debt: Path) -> Iterator
             _run("before_apply", before)
             yield
         finally:
-            pay_debt(after, debt)
+            pay_debt(after, debt, warn)
 
 
-def pay_debt(after: str | None, debt: Path) -> None:
-    if after and debt.exists():
+def pay_debt(after: str | None, debt: Path, warn: Callable[[str], None]) -> None:
+    """A failure leaves the debt, and must not keep the run from being recorded or undone."""
+    if not debt.exists():
+        return
+    try:
+        if not after:
+            raise MemcleanError(f"after_apply is not set; start it, and delete {debt}")
         _run("after_apply", after)
         debt.unlink()
+    except MemcleanError as error:
+        warn(f"the agent may still be stopped: {error}")
 
 
 def _run(name: str, command: str | None) -> None:
@@ -74,4 +83,6 @@ def _run(name: str, command: str | None) -> None:
         if process.returncode:
             output.seek(0)
             said = output.read().decode(errors="replace").strip().rpartition("\n")[2]
-            raise MemcleanError(f"{name} failed with status {process.returncode}: {said}")
+            raise MemcleanError(
+                f"{name} failed with status {process.returncode}: {said or 'no output'}"
+            )

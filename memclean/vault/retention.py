@@ -8,7 +8,7 @@ from datetime import datetime, timedelta
 from memclean.errors import MemcleanError
 from memclean.settings import Settings
 from memclean.state.folder import StateFolder
-from memclean.state.journal import run_time
+from memclean.state.journal import is_run_id, run_time
 from memclean.vault import snapshots
 
 # Someone trying settings runs many times in a day, and may want the state before the first.
@@ -42,7 +42,8 @@ def prune(state: StateFolder, settings: Settings, unfinished: Collection[str]) -
     for run in automatic - kept:
         # Renamed first, so that a crash cannot leave half a snapshot under its name.
         shutil.rmtree((state.snapshots / run).rename(state.snapshots / f"{run}.partial"))
-    files = [*state.reports.glob("[0-9]*"), *state.plans.glob("[0-9]*")]
+    found = (*state.reports.glob("*.*"), *state.plans.glob("*.*"))
+    files = [file for file in found if is_run_id(file.stem)]
     kept |= runs_to_keep({file.stem for file in files}, settings)
     for file in files:
         if file.stem not in kept:

@@ -12,11 +12,19 @@ from pathlib import Path
 from typing import Any
 
 from memclean.errors import MemcleanError
-from memclean.files import json_bytes, plain, private_folder, replacing, sync_folder, write_json
+from memclean.files import (
+    json_bytes,
+    plain,
+    private_folder,
+    replacing,
+    sync_folder,
+    user_path,
+    write_json,
+)
 from memclean.formats import FORMAT, load, read_versioned
 from memclean.records import Record, Table
 from memclean.selection import Selection
-from memclean.state.journal import run_time
+from memclean.state.journal import is_run_id, run_time
 from memclean.stores.base import View
 
 _MANIFEST = "manifest.json"
@@ -92,7 +100,7 @@ def _records_file(folder: Path, checksum: str) -> Path:
 
 def folders(root: Path) -> list[Path]:
     """List the snapshots' folders, oldest first."""
-    return sorted(path for path in root.glob("[0-9]*") if path.is_dir() and not path.suffix)
+    return sorted(path for path in root.glob("*") if path.is_dir() and is_run_id(path.name))
 
 
 def describe(folder: Path) -> Snapshot:
@@ -117,7 +125,7 @@ def find(root: Path, name: str) -> Path:
         if folder := next(newest, None):
             return folder
         raise MemcleanError(f"there is no snapshot in {root}")
-    for folder in (root / name, Path(name).expanduser()) if name else ():
+    for folder in (root / name, user_path(name)) if name else ():
         if folder in folders(root) or (folder / _MANIFEST).is_file():
             return folder
     raise MemcleanError(f"there is no snapshot {name!r}; `memclean snapshots` lists them")

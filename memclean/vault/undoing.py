@@ -72,8 +72,7 @@ def prepare_undo(view: View, past: Past, rows: Sequence[Row]) -> Work:
             if row.id in seen:
                 continue
             seen.add(row.id)
-            if digest(current.get(row.id)) != row.after:
-                reason = f"it is no longer as run {row.run} left it"
+            if reason := _obstacle(view, past, row, current.get(row.id)):
                 text = row.detail["text"] or row.detail["new_text"]
                 work.skipped.append(Skip((row.id,), Cause.MOVED, reason, (text,)))
                 continue
@@ -89,6 +88,18 @@ def prepare_undo(view: View, past: Past, rows: Sequence[Row]) -> Work:
     work.edits += _relinked(view, past, reverted)
     work.vetoes = vetoes_for(past.edit(row) for row in reverted)
     return work
+
+
+def _obstacle(view: View, past: Past, row: Row, current: Record | None) -> str:
+    if digest(current) != row.after:
+        return f"it is no longer as run {row.run} left it"
+    if row.kind is Kind.RESTORED:
+        # To take back a return is to remove the note again, for which its survivor must be there.
+        removals = [r for r in past.journal.rows("id", [row.id]) if r.run < row.run and r.by]
+        survivor = removals[-1].by if removals else None
+        if survivor and not view.fetch(Table.NOTES, [survivor]):
+            return f"{survivor}, which had taken its place, is gone"
+    return ""
 
 
 def _relinked(view: View, past: Past, reverted: Sequence[Row]) -> list[Edit]:

@@ -77,7 +77,9 @@ def cancel_interrupted(workspace: Workspace) -> str | None:
 def _session(workspace: Workspace) -> Iterator[Session]:
     settings = workspace.settings
     with (
-        agent_stopped(settings.before_apply, settings.after_apply, workspace.state.debt),
+        agent_stopped(
+            settings.before_apply, settings.after_apply, workspace.state.debt, workspace.warn
+        ),
         workspace.store.edit(settings.lock_wait) as session,
     ):
         yield session
