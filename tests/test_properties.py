@@ -1,6 +1,5 @@
 """The rules that always hold, over nights of adds, cleans, undos and restores with a wild judge."""
 
-import json
 import random
 import shutil
 import tempfile
@@ -138,7 +137,7 @@ class Nights(RuleBasedStateMachine):
             return
         moved = sorted(plan.expects)[which % len(plan.expects)]
         before = self.notes()
-        before[moved]["touched"] = len(self.added) + which + len(json.dumps(before[moved]))
+        before[moved]["touched"] = max(n.get("touched", 0) for n in before.values()) + 1
         write_notes(self.store, before.values())
         report = self.notebook().apply(plan)
         assert all(moved not in change.involved for change in report.changes)
