@@ -239,7 +239,7 @@ def test_files_of_format_1_open_whole(cli, llm, store, tmp_path):
     cleaned = texts_in(store)
 
     cli("snapshots", "--verify")
-    assert ZURICH in (tmp_path / cli("report", "--json").data["report"]).read_text()
+    assert QUARTET in (tmp_path / cli("report", "--json").data["report"]).read_text()
     assert len(cli("vetoes", "--json").data["vetoes"]) == 1
     assert cli("apply", "plan.json", "--json").data["notes_after"] == len(cleaned) - 1
     for _ in range(2):

@@ -35,7 +35,7 @@ only_claude = pytest.mark.parametrize("judge", ["claude"], indirect=True)
 
 def test_success_is_cached(cli, store, api, judge):
     first = cli("clean", store, *judge).data
-    assert texts_in(store) == CLEANED
+    assert (texts_in(store), first["judge"]) == (CLEANED, judge[1])
     assert first["usage"] | {"notes_sent": 0} == {
         "judge_calls": 1,
         "pairs_judged": 15,

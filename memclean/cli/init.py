@@ -45,7 +45,7 @@ def init(
         accepted = Confirm.ask("Use these settings for Hermes?", default=True, console=talk)
     path.parent.mkdir(parents=True, exist_ok=True)
     with replacing(path) as file:
-        file.write(setup.write_config(workspace, judge, proposals, accepted=accepted).encode())
+        file.write(setup.config_text(workspace, judge, proposals, accepted=accepted).encode())
 
     def show(out: Console) -> None:
         if proposals and not shutil.which("hermes"):

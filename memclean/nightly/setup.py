@@ -81,81 +81,28 @@ def hermes_proposals(home: Path, users: set[str]) -> dict[str, Any]:
     return proposals
 
 
-def write_config(
+def config_text(
     workspace: Workspace, judge: dict[str, Any], proposals: dict[str, Any], *, accepted: bool
 ) -> str:
     """Return the file's text. What is not set, or not accepted, is there as a comment."""
-    settings, location = workspace.settings, workspace.location
-    needs_model = isinstance(workspace.store, JsonFileStore)
-    own = location.embedder
-    vectors = (
-        f"The store's vectors are used; new text goes through its {own.provider} embedder "
-        f"({own.config.get('model', 'default model')})."
-        if own
-        else "A sentence-transformers model, used in place of any vectors that the store holds."
+    from jinja2 import Environment, PackageLoader
+
+    environment = Environment(loader=PackageLoader(__package__, "."), trim_blocks=True)
+    environment.filters["toml"] = lambda value: tomlkit.item(value).as_string()
+    settings, own = workspace.settings, workspace.location.embedder
+    chose_scope = "scope" in workspace.configuration.origins or not accepted
+    default_model = DEFAULT_MODEL if judge["judge"] == "claude" else None
+    return environment.get_template("config.toml.jinja").render(
+        settings=settings,
+        store=workspace.location.name,
+        collection=getattr(workspace.store, "collection", None),
+        own_embedder=own and f"{own.provider} {own.config.get('model', '')}".strip(),
+        embedder=settings.embedder or DEFAULT_EMBEDDER,
+        embedder_in_use=settings.embedder or isinstance(workspace.store, JsonFileStore),
+        state_dir=str(settings.state_dir or state_path(workspace.store.identity, None, None)),
+        scope=list(settings.scope if chose_scope else proposals.get("scope", settings.scope)),
+        judge=judge | {"model": judge["model"] or default_model},
+        proposals=proposals,
+        accepted=accepted,
+        hooks=accepted and proposals and shutil.which("hermes"),
     )
-    hooks = accepted and shutil.which("hermes") is not None
-    scope = (
-        proposals.get("scope")
-        if accepted and "scope" not in workspace.configuration.origins
-        else None
-    )
-    model = judge["model"] or (DEFAULT_MODEL if judge["judge"] == "claude" else None)
-    sections: list[tuple[str, dict[str, Any], bool]] = [
-        ("The notes to clean.", {"store": location.name}, True),
-        ("", {"collection": getattr(workspace.store, "collection", None)}, True),
-        ("", {"user": settings.user, "shard": settings.shard}, True),
-        (
-            vectors,
-            {"embedder": settings.embedder or DEFAULT_EMBEDDER},
-            bool(settings.embedder or needs_model),
-        ),
-        (
-            "Snapshots, the archive and reports.",
-            {
-                "state_dir": str(
-                    settings.state_dir or state_path(workspace.store.identity, None, None)
-                )
-            },
-            True,
-        ),
-        (
-            "Notes meet only if they agree on these keys.",
-            {"scope": scope or list(settings.scope)},
-            True,
-        ),
-        (
-            "embedded keeps notes on this machine; claude and openai send them to that API.",
-            judge | {"model": model},
-            True,
-        ),
-        (
-            "Keys never go in this file. cron has no environment, so put them in an env file.",
-            {"env_file": str(settings.env_file or "keys.env")},
-            bool(settings.env_file),
-        ),
-        (
-            "Stop the agent while notes are written, and start it again.",
-            {key: proposals.get(key, "") for key in ("before_apply", "after_apply")},
-            hooks and "before_apply" in proposals,
-        ),
-        (
-            "Told of each night's success or failure.",
-            {"ping_url": "https://hc-ping.com/UUID"},
-            False,
-        ),
-        ("Questions whose answers no clean may bury.", {"questions": "questions.yaml"}, False),
-        (
-            "Keep one pinned note equal to a value in a file.",
-            {"watch": proposals.get("watch")},
-            accepted,
-        ),
-    ]
-    parts = []
-    for comment, values, active in sections:
-        if given := {key: value for key, value in values.items() if value is not None}:
-            lines = tomlkit.dumps(given).strip().splitlines()
-            parts += [f"\n# {comment}"] * bool(comment) + [
-                line if active else f"# {line}" for line in lines
-            ]
-    return "\n".join(parts).lstrip() + "\n"

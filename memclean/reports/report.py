@@ -27,6 +27,7 @@ class Report:
     notes_before: int
     snapshot: str | None = None
     judge: str | None = None
+    model: str | None = None
     changes: tuple[Change, ...] = ()
     held: tuple[Change, ...] = ()
     skipped: tuple[Skip, ...] = ()

@@ -144,7 +144,7 @@ def show_report(console: Console, report: Report, where: str) -> None:
         tokens = f", {usage.tokens:,} tokens" if usage.tokens else ""
         say(
             console,
-            f"Judge {report.judge}: {work}{tokens}.",
+            f"Judge {report.model or report.judge}: {work}{tokens}.",
         )
         if report.settings["judge"]["origin"] == "default":
             say(

@@ -131,7 +131,8 @@ def carry_out(workspace: Workspace, report: Report, planned: Plan) -> Report:
     report = replace(
         report,
         notes_before=planned.notes_before,
-        judge=planned.judge or None,
+        judge=planned.judge.partition(":")[0] or None,
+        model=planned.judge.partition(":")[2] or None,
         changes=planned.changes,
         held=planned.held,
         skipped=planned.skipped,

@@ -7,7 +7,6 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
-from urllib.parse import urlsplit
 
 from dotenv import dotenv_values
 
@@ -79,12 +78,12 @@ def locate(name: str, collection: str | None, environment: Mapping[str, str]) ->
 
 
 def _server(url: str, collection: str | None, environment: Mapping[str, str]) -> Store:
+    scheme = url.partition("://")[0].lower()
     try:
-        scheme, _ = urlsplit(url).scheme, url.startswith("http") and urlsplit(url).port
+        if scheme in ("http", "https"):
+            return QdrantServer(url, environment.get("QDRANT_API_KEY"), collection)
     except ValueError:
         raise MemcleanError(f"{without_secrets(url)} is not a valid URL") from None
-    if scheme in ("http", "https"):
-        return QdrantServer(url, environment.get("QDRANT_API_KEY"), collection)
     if scheme in ("postgres", "postgresql"):
         return _pgvector({"connection_string": url}, Path(), collection, environment)
     raise MemcleanError(f"{scheme}:// is not supported; use http(s):// or postgresql://")
@@ -149,7 +148,7 @@ def _configured(
         name=str(path),
         store=_PROVIDERS[provider](options, path.parent, collection, environment),
         embedder=_embedder(config, path, environment) if config.get("embedder") else None,
-        history=_path(history, path.parent) if history else None,
+        history=user_path(history, path.parent) if history else None,
         environment=environment,
     )
 
@@ -163,15 +162,11 @@ def _embedder(config: Config, path: Path, environment: Mapping[str, str]) -> Emb
     return Embedder(provider, options)
 
 
-def _path(value: object, base: Path) -> Path:
-    """Relative paths start at the config file, since cron's working directory is arbitrary."""
-    return user_path(str(value), base)
-
-
 def _existing(options: Config, base: Path) -> Path:
     if not options.get("path"):
         raise MemcleanError('the Mem0 config gives its vector store no "path" or server address')
-    path = _path(options["path"], base)
+    # Relative paths start at the config file, since cron's working directory is arbitrary.
+    path = user_path(options["path"], base)
     if not path.exists():
         raise MemcleanError(
             f"the store {path} does not exist; if it was lost, let Mem0 create the collection first"
