@@ -30,7 +30,7 @@ log = logging.getLogger(__name__)
 _SCREEN_RECALL = 0.97
 _LOSS_BUDGET = 0.002  # share of true facts that each kind of removal may cost
 # Three notebooks hold too few mistakes to justify going lower than these.
-_LEAST_TO_ACT = {"covers": 0.8, "replaces": 0.75, "passing": 0.85}
+_LEAST_TO_ACT = {"covers": 0.8, "replaces": 0.86, "passing": 0.85}
 _REVIEW = 0.15
 _UNRELATED = (Label.BOTH, Label.REPLACES_PART)
 

@@ -43,8 +43,8 @@ class Encoder:
 
     def tokens(self, *texts: str) -> list[int]:
         """Tokenise one text or a pair. JSON can hold half a character, which becomes "?"."""
-        whole = (text.encode(errors="replace").decode() for text in texts)
-        return list(self.tokenizer.encode(*whole).ids)
+        first, *second = (text.encode(errors="replace").decode() for text in texts)
+        return list(self.tokenizer.encode(first, second[0] if second else None).ids)
 
     def look_up(self, ids: Sequence[int]) -> Tensor:
         return self._vocabulary.rows(ids).to(self.device, torch.float32)
