@@ -42,9 +42,13 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("shared", type=Path)
     parser.add_argument("report", type=Path)
+    parser.add_argument("--users", nargs="+", help="if only these were cleaned")
     arguments = parser.parse_args()
     folder = arguments.shared / "data" / "locomo"
     notes, questions = read_lines(folder / "notes.jsonl"), read_lines(folder / "questions.jsonl")
+    if arguments.users:
+        notes = [row for row in notes if row["user_id"] in arguments.users]
+        questions = [row for row in questions if row["user_id"] in arguments.users]
     changes = json.loads(arguments.report.read_text("utf-8"))["changes"]
     model = SentenceTransformer(EMBEDDER)
     asked = model.encode([row["question"] for row in questions], normalize_embeddings=True)

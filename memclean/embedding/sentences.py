@@ -1,5 +1,6 @@
 """Vectors for finding candidates where the store holds none. They are never written to it."""
 
+import gc
 import os
 from collections import defaultdict
 from collections.abc import Callable, Sequence
@@ -52,7 +53,6 @@ def sentence_vectors(
     missing = sorted(
         {(n.scope, n.text) for n in notes} - known.keys(), key=lambda k: (len(k[1]), k)
     )
-    # Not kept for later: on a small machine the judge needs the memory.
     encoder: Any = sentence_model(model) if missing else None
     for done, page in enumerate(pages(missing, _CHECKPOINT)):
         progress("Embedding", done * _CHECKPOINT, len(missing))
@@ -60,4 +60,7 @@ def sentence_vectors(
         fresh = dict(zip(page, unit(rows), strict=True))
         cached.save(fresh)
         known |= fresh
+    if missing:  # the model has reference cycles, and on a small machine the judge needs the room
+        del encoder
+        gc.collect()
     return [known[note.scope, note.text] for note in notes]
