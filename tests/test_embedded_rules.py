@@ -84,6 +84,11 @@ def test_a_repeat_needs_the_screen_to_agree() -> None:
     assert verdict.relation is Relation.UNSURE
 
 
+def test_a_pause_does_not_replace_a_habit() -> None:
+    asked = pair("Sings in a choir", "Is taking a break from the choir")
+    assert decide.verdict(asked, ALIKE, logits(Label.REPLACES), LIMITS).relation is Relation.UNSURE
+
+
 def test_of_two_notes_called_the_same_the_one_with_the_figure_stays() -> None:
     verdict = decide.verdict(pair("Has 2 cats", "Has cats"), ALIKE, logits(Label.SAME), LIMITS)
     assert verdict.relation is Relation.OLDER_COVERS

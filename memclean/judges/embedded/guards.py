@@ -28,7 +28,7 @@ def objection(pair: Pair, relation: Relation) -> str:
     if _adds_subject(older, newer) or _adds_subject(newer, older):
         return "they may be about different people"
     if relation is Relation.CONFLICT:
-        return ""
+        return "the change may be only for a while" if lexicon.pauses(newer) else ""
     if relation is Relation.SAME:
         return missing_from(newer, older) or missing_from(older, newer)
     if relation is Relation.NEWER_COVERS:

@@ -82,6 +82,10 @@ _RECURS = re.compile(
     r"|cada|tod[oa]s l[oa]s|mananas|tardes|noches"
     r"|los (?:lunes|martes|miercoles|jueves|viernes|sabados|domingos))\b"
 )
+_PAUSE = re.compile(
+    r"\b(?:(?:break|time off) from|on hold|paus(?:ed?|ing|a)|temporar(?:y|ily)"
+    r"|temporalmente|un descanso de)\b"
+)
 _POINTS_AT_A_DAY = re.compile(
     r"\b(?:today|tonight|tomorrow|yesterday|this|next|last|hoy|ayer|anoche|est[ae]|proxim[oa])\b"
 )
@@ -150,6 +154,10 @@ def stems_without_denial(text: str) -> set[str]:
 def after_plain_subject(text: str) -> list[str]:
     """Return the words that follow an opening which names nobody, such as "The user now"."""
     return list(dropwhile(_PLAIN_SUBJECT.__contains__, wording.words(text)))
+
+
+def pauses(text: str) -> bool:
+    return bool(_PAUSE.search(wording.fold(text)))
 
 
 def recurs(text: str) -> bool:
