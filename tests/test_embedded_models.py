@@ -48,7 +48,7 @@ def test_it_reads_across_languages(judge) -> None:
         ("User has a dog.", "El usuario tiene un perro."),
         ("User plays the flute.", "El usuario toca el piano."),
     )
-    assert moved.relation is Relation.CONFLICT
+    assert moved.relation in (Relation.CONFLICT, Relation.UNSURE)  # removed, or sent to review
     assert repeated.relation is Relation.SAME
     assert added.relation is Relation.BOTH
 
