@@ -1,7 +1,6 @@
 """Timing whole processes, and making notebooks of any size."""
 
 import json
-import os
 import subprocess
 import sys
 import time
@@ -15,6 +14,11 @@ import numpy as np
 
 from memclean.records import Record, unit
 
+# A child inherits its parent's peak memory, so a small process goes in between.
+_WITH_PEAK = (
+    "import resource, subprocess, sys; subprocess.run(sys.argv[1:], check=True); "
+    "print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)"
+)
 _START = datetime(2025, 1, 1, tzinfo=UTC)
 
 
@@ -28,12 +32,9 @@ class Run:
 def timed(*arguments: object) -> Run:
     """Run Python with these arguments; it must print one JSON object."""
     began = time.perf_counter()
-    process = subprocess.Popen([sys.executable, *map(str, arguments)], stdout=subprocess.PIPE)
-    printed = process.stdout.read()
-    _, status, usage = os.wait4(process.pid, 0)
-    if status:
-        sys.exit(f"{arguments} failed")
-    return Run(round(time.perf_counter() - began, 1), usage.ru_maxrss // 1024, json.loads(printed))
+    command = [sys.executable, "-c", _WITH_PEAK, sys.executable, *map(str, arguments)]
+    *printed, peak = subprocess.check_output(command).splitlines()
+    return Run(round(time.perf_counter() - began, 1), int(peak) // 1024, json.loads(printed[-1]))
 
 
 def show(title: str, **figures: object) -> None:
