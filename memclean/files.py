@@ -1,5 +1,6 @@
 """Durable, private files."""
 
+import io
 import json
 import os
 import shutil
@@ -11,6 +12,7 @@ from pathlib import Path
 from typing import IO, Any
 
 import portalocker
+from dotenv import dotenv_values
 
 from memclean.errors import LockedError, MemcleanError
 
@@ -38,6 +40,12 @@ def read_text(path: Path) -> str:
         raise MemcleanError(f"{path} is not UTF-8 text; save it as UTF-8") from error
     except OSError as error:
         raise MemcleanError(f"cannot read {path}: {error.strerror}") from error
+
+
+def read_keys(path: Path) -> dict[str, str]:
+    """Return the variables that a file of KEY=value lines sets."""
+    values = dotenv_values(stream=io.StringIO(read_text(path)))
+    return {name: value for name, value in values.items() if value}
 
 
 def sync(file: IO[bytes]) -> None:

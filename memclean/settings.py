@@ -12,7 +12,6 @@ from pathlib import Path
 from typing import Annotated, Any, Literal
 
 import platformdirs
-from dotenv import dotenv_values
 from pydantic import (
     AfterValidator,
     AnyHttpUrl,
@@ -26,7 +25,7 @@ from pydantic import (
 )
 
 from memclean.errors import MemcleanError, UsageError
-from memclean.files import read_text, user_path
+from memclean.files import read_keys, read_text, user_path
 from memclean.notes import SCOPE_KEYS
 from memclean.secrets import names_a_secret, without_secrets
 
@@ -198,12 +197,7 @@ def configure(
         settings = Settings.model_validate(from_file | variables | flags)
     except ValidationError as error:
         raise _complaint(error, origins) from None
-    keys = {}
-    if settings.env_file:
-        read_text(settings.env_file)  # dotenv would pass over a missing file in silence
-        keys = {
-            k: v for k, v in dotenv_values(settings.env_file, encoding="utf-8-sig").items() if v
-        }
+    keys = read_keys(settings.env_file) if settings.env_file else {}
     return Configuration(settings, origins, file, keys | dict(os.environ))
 
 

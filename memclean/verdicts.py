@@ -55,6 +55,11 @@ class Relation(StrEnum):
     TOO_LONG = "too_long"
 
 
+COVERS = (Relation.SAME, Relation.OLDER_COVERS, Relation.NEWER_COVERS)
+CONFLICTS = (Relation.CONFLICT, Relation.PART_CONFLICT)
+UNRELATED = (Relation.BOTH, Relation.SILENT)
+
+
 @dataclass(frozen=True, slots=True)
 class Verdict:
     """A judge's word on a pair.

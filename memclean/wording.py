@@ -1,4 +1,4 @@
-"""The parts of a note that no rewording may change: numbers, names and addresses."""
+"""The parts of a note that no rewording may change: numbers, names, addresses and denials."""
 
 import re
 import unicodedata
@@ -10,6 +10,7 @@ _ADDRESS = re.compile(r"(?:https?://|www\.)\S*[\w/]|[\w.+-]{1,64}@[\w-]+(?:\.[\w
 _NUMBER = re.compile(r"\d+(?:[.,:]\d+)*")
 _SENTENCE_START = re.compile(r"(?:^|[.!?:]\s+)\W*(\w+)")
 _GROUPED_DIGITS = re.compile(r"[1-9]\d{0,2}(?:([.,])\d{3})(?:\1\d{3})*")
+_DENIAL = re.compile(r"\b(?:not?|never|cannot|without|nunca|jamas|tampoco|sin|ni)\b|n['’]t\b")
 # Capitalised by grammar or by Mem0's habit, without naming anything.
 _NOT_NAMES = frozenset({"i", "user", "usuario", "usuaria", "assistant", "am", "pm"})
 
@@ -42,6 +43,14 @@ def numbers(text: str) -> set[str]:
         re.sub(r"[.,]", "", found) if _GROUPED_DIGITS.fullmatch(found) else found.replace(",", ".")
         for found in _NUMBER.findall(text)
     }
+
+
+def denials(text: str) -> set[str]:
+    return set(_DENIAL.findall(fold(text)))
+
+
+def without_denials(text: str) -> str:
+    return _DENIAL.sub("", fold(text))
 
 
 def addresses(text: str) -> set[str]:

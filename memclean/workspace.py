@@ -14,6 +14,7 @@ from memclean.embedding.sentences import Progress
 from memclean.errors import MemcleanError, UsageError
 from memclean.judges.base import Judge
 from memclean.judges.choose import choose_judge
+from memclean.plans import Plan
 from memclean.secrets import without_secrets
 from memclean.selection import Selection
 from memclean.settings import Configuration
@@ -76,6 +77,10 @@ class Workspace:
                 text = ",".join(value) if isinstance(value, tuple) else without_secrets(str(value))
                 words += [f"--{key.replace('_', '-')}", text]
         return words
+
+    def check_store(self, plan: Plan) -> None:
+        if plan.identity != self.store.identity:
+            raise MemcleanError(f"the plan is for {plan.identity}, not {self.store.identity}")
 
     def warn(self, message: str) -> None:
         self.warnings.append(message)

@@ -15,8 +15,8 @@ from memclean.workspace import Workspace
 def sit_exam(
     workspace: Workspace, questions: Sequence[Question], before: str | None, plan: Plan | None
 ) -> Results:
-    if plan and plan.identity != workspace.store.identity:
-        raise MemcleanError(f"the plan is for {plan.identity}, not {workspace.store.identity}")
+    if plan:
+        workspace.check_store(plan)
     with workspace.exclusive():
         examiner = Examiner(workspace, questions)
         if not examiner.questions:

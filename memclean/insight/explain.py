@@ -9,7 +9,6 @@ from memclean.exam.examiner import Examiner
 from memclean.exam.questions import Question
 from memclean.insight.history import last_clean
 from memclean.notes import Note, describe_scope, read_note, text_of
-from memclean.planning.draft import UNRELATED
 from memclean.planning.duplicates import exact_groups
 from memclean.planning.holds import Hold, hold_between
 from memclean.plans import AWAITING_APPROVAL, Cause, Kind
@@ -20,7 +19,7 @@ from memclean.runs.scope_work import ScopeWork, unreadable
 from memclean.runs.watches import read_watch
 from memclean.state.caches import JudgeCache
 from memclean.state.journal import Status
-from memclean.verdicts import Pair, Pass, Verdict
+from memclean.verdicts import CONFLICTS, UNRELATED, Pair, Pass, Verdict
 from memclean.wording import fold
 from memclean.workspace import Workspace
 
@@ -143,9 +142,7 @@ def _cause(
     if report.dry_run and any(change.id in ids for change in report.changes):
         return "dry_run", f"run {report.run} would remove one, but it was a dry run"
     if verdict or found_by is Pass.EXACT:
-        kind = (
-            Kind.DUPLICATE if not verdict or "conflict" not in verdict.relation else Kind.SUPERSEDED
-        )
+        kind = Kind.SUPERSEDED if verdict and verdict.relation in CONFLICTS else Kind.DUPLICATE
         if hold := hold_between(pair.older, pair.newer, kind, work.rules):
             return hold
     return "not_judged", f"they have come together since run {report.run}; the next one decides"

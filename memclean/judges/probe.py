@@ -3,14 +3,13 @@
 from datetime import UTC, datetime, timedelta
 
 from memclean.notes import Note
-from memclean.verdicts import Findings, Lifetime, Pair, Relation, Request
+from memclean.verdicts import COVERS, UNRELATED, Findings, Lifetime, Pair, Relation, Request
 
 _START = datetime(2025, 3, 3, 10, tzinfo=UTC)
-_COVERED = (Relation.SAME, Relation.OLDER_COVERS, Relation.NEWER_COVERS)
-_STAND = (Relation.BOTH, Relation.SILENT, Relation.UNSURE)
+_STAND = (*UNRELATED, Relation.UNSURE)
 _REPLACED = (Relation.CONFLICT,)
 PAIR_CASES = [
-    ("User owns a red kayak.", "The user has a kayak that is red.", _COVERED),
+    ("User owns a red kayak.", "The user has a kayak that is red.", COVERS),
     ("Tomás toca el oboe.", "Tomás toca el oboe en la banda municipal.", (Relation.NEWER_COVERS,)),
     ("User lives in Leeds.", "User has moved and now lives in Cardiff.", _REPLACED),
     (

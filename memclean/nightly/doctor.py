@@ -6,12 +6,10 @@ from contextlib import suppress
 from dataclasses import dataclass
 from itertools import islice
 
-from dotenv import dotenv_values
-
 from memclean.embedding.sentences import DEFAULT_EMBEDDER, sentence_model
 from memclean.errors import LockedError, MemcleanError
 from memclean.exam.questions import read_questions
-from memclean.files import json_bytes
+from memclean.files import json_bytes, read_keys
 from memclean.judges.remote import RemoteJudge
 from memclean.nightly.schedule import has_timer, in_crontab, nightly_job
 from memclean.records import Record, Table
@@ -122,7 +120,7 @@ def key_out_of_reach(workspace: Workspace) -> str:
     if not isinstance(judge, RemoteJudge) or not judge.endpoint.key:
         return ""
     name = judge.endpoint.key_name
-    in_file = file and dotenv_values(file, encoding="utf-8-sig").get(name)
+    in_file = file and name in read_keys(file)
     return "" if in_file else f"{name} is set in this shell only, where cron will not see it"
 
 

@@ -12,10 +12,19 @@ from memclean.notes import Note, Payload, speakers
 from memclean.planning.holds import Hold, Rules, hold_between, is_pinned, stated_expiry, worded_end
 from memclean.planning.payloads import inherit
 from memclean.plans import Cause, Change, Kind, Skip
-from memclean.verdicts import Findings, Lifetime, Pair, PairKey, Relation, Timing, Verdict
+from memclean.verdicts import (
+    CONFLICTS,
+    COVERS,
+    UNRELATED,
+    Findings,
+    Lifetime,
+    Pair,
+    PairKey,
+    Relation,
+    Timing,
+    Verdict,
+)
 
-UNRELATED = (Relation.BOTH, Relation.SILENT)
-CONFLICTS = (Relation.CONFLICT, Relation.PART_CONFLICT)
 _LASTING = Timing(Lifetime.LASTING)
 
 
@@ -80,6 +89,16 @@ class Draft:
                 continue
             if older.age_order < newer.age_order and self.rules.focus in (None, older.id, newer.id):
                 yield older, newer, verdict
+
+    def covers(self) -> dict[Note, list[tuple[Note, Verdict]]]:
+        """Map each living note to those that add nothing to it."""
+        covered = defaultdict(list)
+        for older, newer, verdict in self.edges(*COVERS):
+            if verdict.relation is not Relation.NEWER_COVERS:
+                covered[older].append((newer, verdict))
+            if verdict.relation is not Relation.OLDER_COVERS:
+                covered[newer].append((older, verdict))
+        return covered
 
     def current(self, note: Note) -> Note | None:
         """Return the note with any keys it has inherited; None if it is gone or rewritten."""

@@ -7,7 +7,7 @@ from datetime import date
 
 from memclean.dates import is_tied_to_day
 from memclean.notes import Note, speakers
-from memclean.planning.draft import CONFLICTS, Draft
+from memclean.planning.draft import Draft
 from memclean.planning.holds import (
     Hold,
     is_pinned,
@@ -18,7 +18,7 @@ from memclean.planning.holds import (
 from memclean.planning.payloads import inherit
 from memclean.planning.rewrites import merge_fault
 from memclean.plans import Cause, Kind
-from memclean.verdicts import Pair, Relation, Verdict
+from memclean.verdicts import CONFLICTS, Pair, Relation, Verdict
 from memclean.wording import addresses, normalise, numbers
 
 _EXACT = Verdict(Relation.SAME, "The same text.")
@@ -59,17 +59,13 @@ def drop_exact_copies(draft: Draft) -> None:
 
 def absorb(draft: Draft) -> None:
     """Let the richest notes take in, first, what they cover."""
-    covers: dict[Note, list[tuple[Note, Verdict]]] = defaultdict(list)
-    poorer = set()
-    for older, newer, verdict in draft.edges(
-        Relation.SAME, Relation.OLDER_COVERS, Relation.NEWER_COVERS
-    ):
-        if verdict.relation is not Relation.NEWER_COVERS:
-            covers[older].append((newer, verdict))
-        if verdict.relation is not Relation.OLDER_COVERS:
-            covers[newer].append((older, verdict))
-        if verdict.relation is not Relation.SAME:
-            poorer.add(newer if verdict.relation is Relation.OLDER_COVERS else older)
+    covers = draft.covers()
+    poorer = {
+        note
+        for covered in covers.values()
+        for note, verdict in covered
+        if verdict.relation is not Relation.SAME
+    }
 
     def richness(note: Note) -> tuple[object, ...]:
         details = len(numbers(note.text) | addresses(note.text))

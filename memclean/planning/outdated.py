@@ -5,7 +5,7 @@ from dataclasses import replace
 from datetime import UTC, date, timedelta
 
 from memclean.notes import Note
-from memclean.planning.draft import CONFLICTS, UNRELATED, Draft
+from memclean.planning.draft import Draft
 from memclean.planning.holds import (
     Hold,
     hold_alone,
@@ -16,12 +16,11 @@ from memclean.planning.holds import (
 )
 from memclean.planning.rewrites import trim_fault
 from memclean.plans import Cause, Kind
-from memclean.verdicts import Lifetime, Pair, Relation, Timing, Verdict
+from memclean.verdicts import CONFLICTS, UNRELATED, Lifetime, Pair, Relation, Timing, Verdict
 from memclean.wording import normalise
 
 # A timestamp's day can differ from the writer's by one.
 _GRACE = timedelta(days=1)
-_COVERS = (Relation.SAME, Relation.OLDER_COVERS, Relation.NEWER_COVERS)
 _ACCOUNTED_FOR = (Relation.CONFLICT, Relation.SAME, Relation.NEWER_COVERS)
 
 
@@ -58,7 +57,7 @@ def supersede(draft: Draft) -> None:
     later: dict[Note, list[tuple[Note, Verdict]]] = defaultdict(list)
     for older, newer, verdict in draft.edges(*CONFLICTS):
         later[older].append((newer, verdict))
-    copies = _copies(draft)
+    copies = draft.covers()
     for older in sorted(later, key=lambda note: note.age_order):
         # Whole conflicts first, and the newest note first.
         ranked = sorted(
@@ -76,26 +75,15 @@ def supersede(draft: Draft) -> None:
                 _retire_copies(draft, older, newer, verdict, copies[older])
 
 
-def _copies(draft: Draft) -> dict[Note, list[tuple[Note, bool]]]:
-    """Map each note to those it covers, and whether they say just the same."""
-    covered = defaultdict(list)
-    for older, newer, verdict in draft.edges(*_COVERS):
-        same = verdict.relation is Relation.SAME
-        if verdict.relation is not Relation.NEWER_COVERS:
-            covered[older].append((newer, same))
-        if verdict.relation is not Relation.OLDER_COVERS:
-            covered[newer].append((older, same))
-    return covered
-
-
 def _retire_copies(
-    draft: Draft, outdated: Note, newer: Note, verdict: Verdict, copies: list[tuple[Note, bool]]
+    draft: Draft, outdated: Note, newer: Note, verdict: Verdict, copies: list[tuple[Note, Verdict]]
 ) -> None:
     """A copy is outdated with its original. A poorer one may hold just the part that is not."""
-    for copy, same in copies:
+    for copy, covered in copies:
         if copy is newer or not draft.current(copy) or order_doubt(copy, newer):
             continue
         direct = draft.ask(copy, newer)
+        same = covered.relation is Relation.SAME
         inherits = same and direct and direct.relation in (*UNRELATED, Relation.UNSURE)
         if inherits and _may_replace(draft, copy, newer, verdict):
             draft.remove(Kind.SUPERSEDED, copy, newer, verdict, outdated)

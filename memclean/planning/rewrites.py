@@ -1,17 +1,15 @@
 """Checks on text that a judge wrote. Each returns what is wrong, or nothing."""
 
-import re
 from collections.abc import Sequence
 from difflib import get_close_matches
 
 from memclean.dates import CALENDAR_WORD, is_tied_to_day
 from memclean.notes import Note, text_fault
-from memclean.wording import addresses, fold, names, numbers, words
+from memclean.wording import addresses, denials, names, numbers, words
 
 # A text in another language, or one that invents or drops a clause, falls below this share.
 _SHARED_WORDS = 0.7
 _STEM = 4
-_NEGATION = re.compile(r"\b(?:not?|never|cannot|without|nunca|jamas|tampoco|sin|ni)\b|n['’]t\b")
 _NUMBER_WORDS = frozenset(
     words(
         "two three four five six seven eight nine ten eleven twelve twenty thirty hundred thousand "
@@ -45,7 +43,7 @@ def trim_fault(text: str, source: Note, dropped: str) -> str:
 def translation_fault(text: str, source: Note) -> str:
     if numbers(text) != numbers(source.text) or addresses(text) != addresses(source.text):
         return "it changes a number or an address"
-    if bool(_negations(text)) != bool(_negations(source.text)):
+    if bool(denials(text)) != bool(denials(source.text)):
         return "it adds or drops a negation"
     for one, other, verb in ((source.text, text, "drops"), (text, source.text, "invents")):
         for name in sorted(names(one)):
@@ -71,7 +69,7 @@ def _missing(part: str, whole: str, verb: str) -> str:
             (names(part) | _subject(part) | _NUMBER_WORDS.intersection(words(part)))
             - set(words(whole))
         )
-        | (set() if _negations(whole) else _negations(part))
+        | (set() if denials(whole) else denials(part))
     )
     if absent:
         return f"it {verb} {min(absent)!r}"
@@ -84,10 +82,6 @@ def _missing(part: str, whole: str, verb: str) -> str:
 def _subject(text: str) -> set[str]:
     """A first word is capitalised whether or not it is a name, so it must be taken for one."""
     return set(words(text)[:1]) - _OPENERS if text[:1].isupper() else set()
-
-
-def _negations(text: str) -> set[str]:
-    return set(_NEGATION.findall(fold(text)))
 
 
 def _stems(text: str) -> set[str]:

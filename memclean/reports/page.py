@@ -6,10 +6,9 @@ from collections.abc import Mapping, Sequence
 from datetime import datetime
 
 from memclean.exam.marking import TOTALS
-from memclean.plans import Cause, Skip
 from memclean.reports.report import Report
 from memclean.reports.terminal import summary
-from memclean.reports.text import least_certain, marked_words, visible
+from memclean.reports.text import by_cause, least_certain, marked_words, visible
 from memclean.state.journal import Run, run_time
 
 Series = list[tuple[datetime, float]]
@@ -27,9 +26,6 @@ def render_page(report: Report, runs: Sequence[Run], arguments: Sequence[str]) -
         lstrip_blocks=True,
     )
     environment.filters |= {"visible": visible, "marked": marked_words, "formatted": format}
-    by_cause: dict[Cause, list[Skip]] = defaultdict(list)
-    for skip in report.skipped:
-        by_cause[skip.cause].append(skip)
     doubtful = least_certain(report.changes)
     return environment.get_template("page.html").render(
         report=report,
@@ -37,7 +33,7 @@ def render_page(report: Report, runs: Sequence[Run], arguments: Sequence[str]) -
         time=run_time(report.run),
         changes=sorted(report.changes, key=lambda change: change.id not in doubtful),
         doubtful=doubtful,
-        skipped=sorted(by_cause.items()),
+        skipped=by_cause(report.skipped),
         undo=lambda *words: visible(shlex.join(["memclean", "undo", *arguments, *words])),
         totals=TOTALS,
         charts=_charts([run for run in runs if run.id <= report.run]),

@@ -13,7 +13,7 @@ from rich.text import Text
 from memclean.exam.marking import TOTALS
 from memclean.plans import AWAITING_APPROVAL, Cause, Change, Skip
 from memclean.reports.report import Report
-from memclean.reports.text import least_certain, marked_words, visible
+from memclean.reports.text import by_cause, least_certain, marked_words, visible
 
 _ALWAYS_SHOWN = ("judge", "twins", "near", "neighbourhood", "scope", "max_remove")
 _SHOWN_AFTER_A_RUN = 5
@@ -66,17 +66,14 @@ def show_changes(console: Console, changes: Sequence[Change], limit: int | None 
 
 
 def _show_skips(console: Console, skips: Sequence[Skip], *, examples: bool) -> None:
-    by_cause: dict[Cause, list[Skip]] = defaultdict(list)
-    for skip in skips:
-        by_cause[skip.cause].append(skip)
-    for cause, found in sorted(by_cause.items()):
+    for cause, found in by_cause(skips):
         say(console, f"skipped, {cause}: {len(found)}", "bold")
         routine = cause in (Cause.UNSURE, Cause.BOTH_STAND) and not examples
         for skip in [] if routine else found[:_SKIPS_SHOWN]:
             for text in skip.texts[:2] if examples else ():
                 hanging(console, "·", text)
             hanging(console, "", skip.reason, "dim")
-    if by_cause:
+    if skips:
         console.print()
 
 
@@ -142,10 +139,7 @@ def show_report(console: Console, report: Report, where: str) -> None:
         usage = report.usage
         work = f"{usage.pairs_judged:,} pairs in {usage.judge_calls:,} calls"
         tokens = f", {usage.tokens:,} tokens" if usage.tokens else ""
-        say(
-            console,
-            f"Judge {report.model or report.judge}: {work}{tokens}.",
-        )
+        say(console, f"Judge {report.model or report.judge}: {work}{tokens}.")
         if report.settings["judge"]["origin"] == "default":
             say(
                 console,

@@ -1,10 +1,11 @@
-"""Users' text made safe to show, and differences between two texts."""
+"""What the terminal and the page share: safe text, differences, and what to show first."""
 
 import re
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from difflib import SequenceMatcher
 
-from memclean.plans import Change, Kind
+from memclean.plans import Cause, Change, Kind, Skip
 from memclean.wording import normalise
 
 # Control codes, marks that reorder a line, and halves of characters.
@@ -24,6 +25,13 @@ def marked_words(text: str, other: str) -> Iterator[tuple[str, bool]]:
     for action, start, end, _, _ in matcher.get_opcodes():
         if end > start:
             yield "".join(ours[start:end]), alike and action != "equal"
+
+
+def by_cause(skips: Sequence[Skip]) -> list[tuple[Cause, list[Skip]]]:
+    groups = defaultdict(list)
+    for skip in skips:
+        groups[skip.cause].append(skip)
+    return sorted(groups.items())
 
 
 def least_certain(changes: Sequence[Change]) -> set[str]:

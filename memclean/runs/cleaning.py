@@ -73,8 +73,7 @@ def _resume_watches(workspace: Workspace, statements: list[Statement]) -> None:
 
 def apply(workspace: Workspace, planned: Plan, *, approve: bool) -> Report:
     """Apply a plan made earlier; with `approve`, its held changes too."""
-    if planned.identity != workspace.store.identity:
-        raise MemcleanError(f"the plan is for {planned.identity}, not {workspace.store.identity}")
+    workspace.check_store(planned)
     made_for = (planned.user, planned.shard)
     if made_for != (workspace.settings.user, workspace.settings.shard) != (None, None):
         raise MemcleanError("the plan was made with another --user or --shard")

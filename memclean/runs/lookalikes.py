@@ -6,25 +6,18 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 
 from memclean.candidates.neighbours import nearest_by_meaning
-from memclean.planning.draft import UNRELATED
 from memclean.plans import Cause, Skip
 from memclean.runs.scope_work import ScopeWork
-from memclean.verdicts import Pair, Pass
+from memclean.verdicts import UNRELATED, Pair, Pass
 
 _TEXTS_SHOWN = 4
 
 
 def standing_clusters(work: ScopeWork) -> Iterator[Skip]:
     """Yield each cluster of twins and near notes that the judge found to be different facts."""
+    from scipy.cluster.hierarchy import DisjointSet
+
     verdicts = work.findings.verdicts
-    roots: dict[str, str] = {}
-
-    def root(note_id: str) -> str:
-        while (parent := roots.setdefault(note_id, note_id)) != note_id:
-            roots[note_id] = roots[parent]
-            note_id = parent
-        return note_id
-
     standing = [
         pair
         for pair in work.pairs()
@@ -32,11 +25,12 @@ def standing_clusters(work: ScopeWork) -> Iterator[Skip]:
         and pair.key in verdicts
         and verdicts[pair.key].relation in UNRELATED
     ]
+    joined = DisjointSet(note.id for pair in standing for note in (pair.older, pair.newer))
     for pair in standing:
-        roots[root(pair.older.id)] = root(pair.newer.id)
+        joined.merge(pair.older.id, pair.newer.id)
     clusters: dict[str, list[Pair]] = defaultdict(list)
     for pair in standing:
-        clusters[root(pair.older.id)].append(pair)
+        clusters[joined[pair.older.id]].append(pair)
     for pairs in clusters.values():
         texts = {note.id: note.text for pair in pairs for note in (pair.older, pair.newer)}
         said = verdicts[pairs[0].key].reason

@@ -64,14 +64,18 @@ class LoadedView:
         return {record_id: records[record_id] for record_id in ids if record_id in records}
 
 
-def entity_collection(collection: str) -> str:
-    return f"{collection}_entities"
+def table_names(collection: str) -> dict[Table, str]:
+    return {Table.NOTES: collection, Table.ENTITIES: f"{collection}_entities"}
 
 
 def choose_collection(wanted: str | None, present: Iterable[str], where: str) -> str:
     """Return the collection named, or the only one that holds notes."""
     names = sorted(present)
-    derived = {"mem0migrations", "memory_migrations", *map(entity_collection, names)}
+    derived = {
+        "mem0migrations",
+        "memory_migrations",
+        *(table_names(n)[Table.ENTITIES] for n in names),
+    }
     choices = [name for name in names if name not in derived]
     listing = ", ".join(choices) or "none"
     if wanted is not None and wanted not in names:

@@ -14,7 +14,7 @@ from chromadb.errors import ChromaError
 from memclean.errors import MemcleanError
 from memclean.notes import Payload
 from memclean.records import Record, Table
-from memclean.stores.base import choose_collection, entity_collection, pages
+from memclean.stores.base import choose_collection, pages, table_names
 
 _PAGE = 2000
 _WHOLE = ["metadatas", "embeddings", "documents"]
@@ -52,7 +52,7 @@ class Chroma:
 
     @contextmanager
     def read(self) -> Iterator["_Collections"]:
-        names = {Table.NOTES: self.collection, Table.ENTITIES: entity_collection(self.collection)}
+        names = table_names(self.collection)
         with self._connect() as found:
             yield _Collections({table: found[n] for table, n in names.items() if n in found})
 

@@ -8,11 +8,9 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
-from dotenv import dotenv_values
-
 from memclean.documents import dig, read_document
 from memclean.errors import MemcleanError
-from memclean.files import user_path
+from memclean.files import read_keys, user_path
 from memclean.secrets import without_secrets
 from memclean.stores.base import Store
 from memclean.stores.json_files import JsonFileStore
@@ -133,9 +131,8 @@ def _section(config: Config, key: str, provider: str, path: Path) -> tuple[str, 
 def _configured(
     config: Config, path: Path, collection: str | None, environment: Mapping[str, str]
 ) -> Location:
-    if path.name in (HERMES_CONFIG, OPENCLAW_CONFIG):
-        agent_keys = dotenv_values(path.parent / ".env", encoding="utf-8-sig")
-        environment = {**{key: value for key, value in agent_keys.items() if value}, **environment}
+    if path.name in (HERMES_CONFIG, OPENCLAW_CONFIG) and (path.parent / ".env").is_file():
+        environment = {**read_keys(path.parent / ".env"), **environment}
     provider, options = _section(config, "vector_store", "qdrant", path)
     if provider not in _PROVIDERS:
         raise MemcleanError(

@@ -13,7 +13,7 @@ from psycopg.types.json import Jsonb
 from memclean.errors import LockedError, MemcleanError
 from memclean.notes import Payload
 from memclean.records import Record, Table
-from memclean.stores.base import choose_collection, entity_collection, pages
+from memclean.stores.base import choose_collection, pages, table_names
 
 _PAGE = 2000
 _MEM0_TABLES = """
@@ -81,7 +81,7 @@ def _record(record_id: str, payload: Payload | None, packed: bytes | None) -> Re
 class _Rows:
     def __init__(self, connection: psycopg.Connection[Any], name: str, *, locking: bool) -> None:
         self._connection = connection
-        self._names = {Table.NOTES: name, Table.ENTITIES: entity_collection(name)}
+        self._names = table_names(name)
         self._present = _tables(connection)
         self._locking = locking
         self._cursors = 0

@@ -16,7 +16,7 @@ from typing import Any
 from memclean.errors import MemcleanError
 from memclean.files import locked
 from memclean.records import Record, Table
-from memclean.stores.base import LoadedView, choose_collection, entity_collection
+from memclean.stores.base import LoadedView, choose_collection, table_names
 from memclean.stores.json_files import parse_json
 from memclean.stores.qdrant_points import point_id, to_point, to_record
 from memclean.stores.sqlite_files import columns, existing_database
@@ -62,7 +62,7 @@ class QdrantFolder:
 
     @contextmanager
     def read(self) -> Iterator["_Points"]:
-        names = {Table.NOTES: self.collection, Table.ENTITIES: entity_collection(self.collection)}
+        names = table_names(self.collection)
         root = self.folder / "collection"
         files = {table: root / name / "storage.sqlite" for table, name in names.items()}
         yield _Points(files, self._vector_size)

@@ -8,7 +8,7 @@ from urllib.parse import urlsplit
 from memclean.errors import MemcleanError
 from memclean.notes import Payload
 from memclean.records import Record, Table
-from memclean.stores.base import choose_collection, entity_collection, pages
+from memclean.stores.base import choose_collection, pages, table_names
 from memclean.stores.qdrant_points import point_id, to_point, to_record
 
 if TYPE_CHECKING:
@@ -66,7 +66,7 @@ class QdrantServer:
 class _Remote:
     def __init__(self, client: "QdrantClient", collection: str) -> None:
         self._client = client
-        self._names = {Table.NOTES: collection, Table.ENTITIES: entity_collection(collection)}
+        self._names = table_names(collection)
         self._page = _READ_PAGE
 
     def has(self, table: Table) -> bool:

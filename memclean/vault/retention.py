@@ -34,7 +34,7 @@ def prune(state: StateFolder, settings: Settings, unfinished: Collection[str]) -
     reasons = {}
     for folder in snapshots.folders(state.snapshots):
         with suppress(MemcleanError):  # a damaged one is for the user to look at
-            reasons[snapshots.describe(folder).id] = snapshots.describe(folder).reason
+            reasons[folder.name] = snapshots.describe(folder).reason
     automatic = {run for run, reason in reasons.items() if reason != "snapshot"}
     kept = runs_to_keep(automatic, settings) | set(unfinished)
     with suppress(MemcleanError):
