@@ -223,3 +223,10 @@ def test_a_misspelt_scope_key_is_refused(cli, llm, store):
 )
 def test_addresses_lose_their_secrets_and_nothing_else(address, shown):
     assert without_secrets(address) == shown
+
+
+def test_a_note_is_shown_on_a_terminal_that_lacks_its_characters(tmp_path, monkeypatch):
+    store = write_notes(tmp_path / "notes.jsonl", notes_of("Vive en Zúrich"))
+    monkeypatch.setenv("PYTHONIOENCODING", "ascii")
+    command = [sys.executable, "-m", "memclean", "explain", store, "--note", "n0"]
+    assert rb"Vive en Z\xfarich" in subprocess.check_output(command)

@@ -66,6 +66,8 @@ def _options(
 def main() -> None:
     if not sys.warnoptions:
         warnings.simplefilter("ignore")  # cron would mail every library's deprecation notices
+    # A note may hold characters that the terminal's encoding lacks.
+    sys.stdout.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
     try:
         app(prog_name="memclean")
     except SystemExit as ending:
