@@ -10,7 +10,7 @@ import numpy as np
 
 from benchmarks.measuring import blended
 from memclean.candidates.neighbours import Search, find_pairs, nearest_by_meaning
-from memclean.embedding.sentences import DEFAULT_EMBEDDER, sentence_model
+from memclean.embedding.sentences import DEFAULT_EMBEDDER
 from memclean.notes import Note
 
 _NLI = "MoritzLaurer/mDeBERTa-v3-base-xnli-multilingual-nli-2mil7"
@@ -20,8 +20,9 @@ _SEARCH_SAMPLE = 10_000
 
 def semhash(texts: list[str]) -> dict[str, object]:
     from semhash import SemHash
+    from sentence_transformers import SentenceTransformer
 
-    index = SemHash.from_records(texts, model=sentence_model(DEFAULT_EMBEDDER))
+    index = SemHash.from_records(texts, model=SentenceTransformer(DEFAULT_EMBEDDER))
     return {"kept": len(index.self_deduplicate(threshold=0.88).selected)}
 
 

@@ -10,13 +10,14 @@ from collections import defaultdict
 from pathlib import Path
 
 from semhash import SemHash
+from sentence_transformers import SentenceTransformer
 
 from benchmarks.sets import SCORED, notes_of, score
-from memclean.embedding.sentences import DEFAULT_EMBEDDER, sentence_model
+from memclean.embedding.sentences import DEFAULT_EMBEDDER
 
 
 def main() -> None:
-    shared, model = Path(sys.argv[1]), sentence_model(DEFAULT_EMBEDDER)
+    shared, model = Path(sys.argv[1]), SentenceTransformer(DEFAULT_EMBEDDER)
     for name in SCORED:
         by_user = defaultdict(list)
         # SemHash keeps the first of each set of duplicates, so the newest goes first.

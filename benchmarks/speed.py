@@ -33,7 +33,7 @@ class Bench:
         self.texts_file, self.vectors_file = work / "texts.json", work / "vectors.npy"
         self.texts_file.write_text(json.dumps(self.texts))
         if not self.vectors_file.exists():
-            np.save(self.vectors_file, unit(sentence_model(DEFAULT_EMBEDDER).encode(self.texts)))
+            np.save(self.vectors_file, unit(sentence_model(DEFAULT_EMBEDDER)(self.texts)))
         self.vectors = np.load(self.vectors_file)
         self.records = list(map(record, range(_NOTES), self.texts, self.vectors))
 

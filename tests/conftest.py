@@ -17,7 +17,7 @@ from typer.testing import CliRunner
 from memclean.cli import app
 from memclean.embedding import sentences
 from tests.loopback import Api
-from tests.support import NOTEBOOK, NOW, USUAL, HashingModel, notes_of, write_notes
+from tests.support import NOTEBOOK, NOW, USUAL, hashed_vectors, notes_of, write_notes
 
 _MODEL_USERS = ("memclean.embedding.sentences", "memclean.exam.examiner", "memclean.nightly.doctor")
 _real_model = cache(sentences.sentence_model)
@@ -34,7 +34,7 @@ def _isolated(tmp_path, monkeypatch):
     monkeypatch.setenv("COLUMNS", "80")
     monkeypatch.chdir(tmp_path)
     for module in _MODEL_USERS:
-        monkeypatch.setattr(f"{module}.sentence_model", lambda name: HashingModel())
+        monkeypatch.setattr(f"{module}.sentence_model", lambda name: hashed_vectors)
 
 
 @pytest.fixture

@@ -21,6 +21,11 @@ NOW = "2026-10-26T04:00:00Z"
 BERN, ZURICH = "User lives in Bern", "User moved to Zurich"
 CELLO, QUARTET = "User plays the cello", "User plays the cello in a quartet"
 BEES, DENTIST = "User keeps bees", "Dentist appointment tomorrow"
+CAT, GREY, MERGED = (
+    "User has a cat named Pixel",
+    "User has a grey cat",
+    "User has a grey cat named Pixel",
+)
 # One of each kind of removal; ZURICH, QUARTET and the later BEES survive.
 NOTEBOOK = [BERN, CELLO, BEES, DENTIST, ZURICH, QUARTET, BEES]
 
@@ -99,10 +104,6 @@ def outcome(report):
     return {change.id: (str(change.kind), change.by) for change in report.changes}
 
 
-class HashingModel:
+def hashed_vectors(texts):
     """Takes the sentence model's place where a test is not about meaning."""
-
-    def encode(self, texts, **_):
-        if isinstance(texts, str):
-            return hashed_vector(texts)
-        return np.array([hashed_vector(text) for text in texts])
+    return np.array([hashed_vector(text) for text in texts])

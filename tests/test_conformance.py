@@ -22,8 +22,11 @@ from tests.mem0_stores import (
 from tests.support import (
     BEES,
     BERN,
+    CAT,
     CELLO,
     DENTIST,
+    GREY,
+    MERGED,
     QUARTET,
     ZURICH,
     notes_of,
@@ -33,11 +36,6 @@ from tests.support import (
     write_notes,
 )
 
-CAT, GREY, MERGED = (
-    "User has a cat named Pixel",
-    "User has a grey cat",
-    "User has a grey cat named Pixel",
-)
 NOTES = notes_of(
     BERN,
     (CELLO, {"shelf": "music"}),

@@ -8,10 +8,10 @@ from safetensors.torch import save_file
 from tokenizers import Tokenizer, models, pre_tokenizers
 
 from memclean.judges.embedded import EmbeddedJudge
-from memclean.judges.embedded.bases import READER_BASE, SCREEN_BASE
-from memclean.judges.embedded.deberta import Deberta
-from memclean.judges.embedded.minilm import MiniLM
 from memclean.judges.probe import probe_faults, probe_request
+from memclean.models.bases import READER_BASE, SCREEN_BASE
+from memclean.models.deberta import Deberta
+from memclean.models.minilm import MiniLM
 from memclean.notes import Note
 from memclean.verdicts import Pair, Relation, Request
 from training.corpus import DATA, read_threads, read_timings
@@ -111,6 +111,18 @@ def test_minilm_computes_what_the_library_does(tmp_path) -> None:
     short, _ = MiniLM(saved(library, tmp_path)).encode(["3 1 4", "1 5 9 2 6"])
     expected = library(torch.tensor([[3, 1, 4]])).last_hidden_state[0]
     assert torch.allclose(short[:, 24:].float(), expected, atol=1e-2)
+
+
+def test_the_default_embedder_gives_the_librarys_vectors_and_reads_to_the_end() -> None:
+    from sentence_transformers import SentenceTransformer
+
+    embed, filler = MiniLM(SCREEN_BASE.locate(None)).vectors, "The day went by. " * 40
+    texts = ["User keeps bees.", " El niño toca el  oboe 🙂\n", "x"]
+    assert embed(texts) == pytest.approx(
+        SentenceTransformer(SCREEN_BASE.repo).encode(texts), abs=1e-4
+    )
+    bees, oboe = embed([filler + text for text in texts[:2]])
+    assert bees != pytest.approx(oboe, abs=1e-2)
 
 
 def test_the_training_data_parses_and_leaves_out_the_probe() -> None:

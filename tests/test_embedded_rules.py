@@ -11,14 +11,21 @@ from memclean.errors import MemcleanError
 from memclean.judges.embedded import EmbeddedJudge, decide, guards, judge
 from memclean.judges.embedded.clauses import clauses
 from memclean.judges.embedded.decide import Calibration
-from memclean.judges.embedded.labels import Label
+from memclean.judges.embedded.labels import Hint, Label
 from memclean.notes import Note
 from memclean.verdicts import Lifetime, Pair, Relation, Request
 
 LIMITS = Calibration(
-    0.0, 1.0, [0.0] * len(Label), covers=0.9, replaces=0.9, passing=0.9, review=0.2
+    [0.0, 0.0],
+    1.0,
+    [0.5, 0.5],
+    [0.0] * len(Label),
+    covers=0.9,
+    replaces=0.9,
+    passing=0.9,
+    review=0.2,
 )
-ALIKE = 12.0  # the screen's logit
+ALIKE = Hint(0.0, 0.0)  # just enough to pass the screen
 
 
 def note(text: str, day: int = 3) -> Note:
@@ -49,6 +56,8 @@ def logits(label: Label, lead: float = 9.0) -> list[float]:
         ("Avoids meat", "Doesn't eat meat"),
         ("Likes cats and dogs", "Likes dogs and cats"),
         ("The user now plays chess", "Plays chess"),
+        ("Old bike is in the shed", "Her bike is in the shed and is old"),
+        ("Fixed water bill at 40 euros", "The water bill is fixed at 40 euros"),
     ],
 )
 def test_a_true_rewording_passes_the_guards(a: str, b: str) -> None:
@@ -70,6 +79,7 @@ def test_a_true_rewording_passes_the_guards(a: str, b: str) -> None:
         ("User likes olives", "User does not like olives", "denial"),
         ("Alice owes Bob money", "Bob owes Alice money", "roles"),
         ("User is allergic to nuts", "Teo is allergic to nuts", "different people"),
+        ("Her phone is a Pixel", "Marta's phone is a Pixel", "different people"),
         ("Marta's phone is a Pixel", "User's phone is a Pixel", "different people"),
     ],
 )
@@ -80,8 +90,47 @@ def test_a_guard_sends_a_confident_mistake_to_review(a: str, b: str, named: str)
 
 
 def test_a_repeat_needs_the_screen_to_agree() -> None:
-    verdict = decide.verdict(pair("Is hopeful", "Is determined"), 0.5, logits(Label.SAME), LIMITS)
-    assert verdict.relation is Relation.UNSURE
+    asked, read = pair("User has a kayak", "Has a kayak"), logits(Label.SAME, 3)
+    assert decide.verdict(asked, Hint(1, -9), read, LIMITS).relation is Relation.SAME
+    assert decide.verdict(asked, Hint(-4, 1), read, LIMITS).relation is Relation.UNSURE
+
+
+@pytest.mark.parametrize(
+    ("a", "b", "loose"),
+    [
+        ("Is hopeful", "Is determined", True),
+        ("Gardening is great", "Finds gardening calming after a long week at the office", True),
+        ("User finds gardening calming", "Finds gardens calm after a long week", False),
+        ("Has a dog", "Tiene un perro", False),
+    ],
+)
+def test_a_loosely_worded_repeat_needs_more_of_both_models(a: str, b: str, loose: bool) -> None:
+    asked = pair(a, b)
+    fairly_sure = decide.verdict(asked, ALIKE, logits(Label.SAME, 3), LIMITS)
+    assert fairly_sure.relation is (Relation.UNSURE if loose else Relation.SAME)
+    assert decide.verdict(asked, ALIKE, logits(Label.SAME, 5), LIMITS).relation is Relation.SAME
+    assert LIMITS.admits(asked, Hint(0.5, -9)) is not loose
+    assert LIMITS.admits(asked, Hint(-9, 0.5))
+
+
+@pytest.mark.parametrize(
+    ("older", "newer", "expected"),
+    [
+        ("User drives a van", "User's aunt drives a jeep", Relation.UNSURE),
+        ("El usuario vive en Soria", "Su tío se ha mudado a Lugo", Relation.UNSURE),
+        ("User's aunt drives a van", "Her aunt drives a jeep", Relation.CONFLICT),
+    ],
+)
+def test_a_relatives_news_does_not_outdate_the_users(older, newer, expected) -> None:
+    verdict = decide.verdict(pair(older, newer), ALIKE, logits(Label.REPLACES), LIMITS)
+    assert verdict.relation is expected
+
+
+def test_of_two_notes_nearly_the_same_the_fuller_stays() -> None:
+    read = logits(Label.SAME)
+    read[Label.OLDER_COVERS] = 6.0
+    verdict = decide.verdict(pair("Has an old kiln", "Tiene un horno"), ALIKE, read, LIMITS)
+    assert verdict.relation is Relation.OLDER_COVERS
 
 
 def test_a_pause_does_not_replace_a_habit() -> None:
@@ -145,8 +194,8 @@ class EagerModels:
     def length(self, text: str) -> int:
         return len(text.split())
 
-    def screen(self, pairs: Sequence[tuple[str, str]]) -> list[float]:
-        return [5.0 if a[0] == b[0] else -5.0 for a, b in pairs]
+    def screen(self, pairs: Sequence[tuple[str, str]]) -> list[Hint]:
+        return [Hint(-5.0, 1.0 if a[0] == b[0] else -5.0) for a, b in pairs]
 
     def relations(self, pairs: Sequence[tuple[str, str]]) -> list[list[float]]:
         self.read += [newer for _, newer in pairs]
@@ -215,7 +264,7 @@ def test_the_shipped_weights_are_small() -> None:
 
 @pytest.mark.parametrize(("damaged", "message"), [(False, "is missing"), (True, "cannot load")])
 def test_a_bad_model_folder_is_one_clear_line(tmp_path, damaged: bool, message: str) -> None:
-    from memclean.judges.embedded.bases import FILES, READER_BASE
+    from memclean.models.bases import FILES, READER_BASE
 
     if damaged:
         (tmp_path / READER_BASE.name).mkdir()

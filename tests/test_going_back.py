@@ -13,8 +13,11 @@ from memclean.vault.retention import runs_to_keep
 from tests.support import (
     BEES,
     BERN,
+    CAT,
     CELLO,
     DATA,
+    GREY,
+    MERGED,
     NOTEBOOK,
     QUARTET,
     ZURICH,
@@ -27,11 +30,6 @@ from tests.support import (
     write_notes,
 )
 
-CAT, GREY, MERGED = (
-    "User has a cat named Pixel",
-    "User has a grey cat",
-    "User has a grey cat named Pixel",
-)
 LATER = "Pixel is grey"
 MERGING = script(merges=[(CAT, GREY, MERGED)], covers=[(LATER, MERGED)])
 

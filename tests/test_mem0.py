@@ -26,10 +26,13 @@ from tests.mem0_stores import (
 from tests.support import (
     BEES,
     BERN,
+    CAT,
     CELLO,
     DATA,
     DENTIST,
+    GREY,
     HERMES,
+    MERGED,
     NOTEBOOK,
     QUARTET,
     ZURICH,
@@ -40,11 +43,6 @@ from tests.support import (
     scripted,
 )
 
-CAT, GREY, MERGED = (
-    "User has a cat named Pixel",
-    "User has a grey cat",
-    "User has a grey cat named Pixel",
-)
 MERGING = script(
     merges=[(CAT, GREY, MERGED)],
     covers=[(CELLO, QUARTET)],

@@ -15,10 +15,10 @@ from safetensors.torch import load_file, save_file
 from torch import Tensor
 
 from memclean.candidates.neighbours import Search, find_pairs
-from memclean.judges.embedded.bases import READER_BASE, SCREEN_BASE
-from memclean.judges.embedded.deberta import Deberta
-from memclean.judges.embedded.encoder import batches
-from memclean.judges.embedded.minilm import MiniLM
+from memclean.models.bases import READER_BASE, SCREEN_BASE
+from memclean.models.deberta import Deberta
+from memclean.models.encoder import batches
+from memclean.models.minilm import MiniLM
 from memclean.notes import Note
 from memclean.verdicts import Pair
 
@@ -60,11 +60,11 @@ class Cache:
 
     @cached_property
     def minilm(self) -> MiniLM:
-        return MiniLM(SCREEN_BASE.locate(self.model_dir))
+        return MiniLM(SCREEN_BASE.locate(self.model_dir), "cpu")
 
     @cached_property
     def deberta(self) -> Deberta:
-        return Deberta(READER_BASE.locate(self.model_dir))
+        return Deberta(READER_BASE.locate(self.model_dir), "cpu")
 
     def token_states(self, texts: Sequence[str]) -> list[Tensor]:
         return self._tokens.get([(text,) for text in texts])

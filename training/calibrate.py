@@ -8,6 +8,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import Any
 
 import torch
 from safetensors.torch import load_file
@@ -17,21 +18,21 @@ from memclean import dates
 from memclean.candidates.neighbours import Search
 from memclean.judges.embedded.decide import Calibration
 from memclean.judges.embedded.judge import examine
-from memclean.judges.embedded.labels import Kind, Label
-from memclean.judges.embedded.screen import Screen
+from memclean.judges.embedded.labels import Hint, Kind, Label
 from memclean.verdicts import Pair, Relation, Request
 from training.cache import Cache, Shelf, Texts, in_batches
 from training.corpus import DATA, Notebook, read_notebook
 from training.fit_reader import Learner, surprise
-from training.fit_screen import states_of
+from training.fit_screen import load_screen, states_of
 
 log = logging.getLogger(__name__)
 
-_SCREEN_RECALL = 0.97
+_SCREEN_MISSES = 0.03  # share of repeats, and of updates, that it may turn away
 _LOSS_BUDGET = 0.002  # share of true facts that each kind of removal may cost
-# Three notebooks hold too few mistakes to justify going lower than these.
-_LEAST_TO_ACT = {"covers": 0.8, "replaces": 0.86, "passing": 0.85}
-_REVIEW = 0.15
+# The notebooks hold too few mistakes to justify going lower than these.
+_LEAST_TO_ACT = {"covers": 0.85, "replaces": 0.8, "passing": 0.8}
+_REVIEW = 0.1
+_ALARMS = 5
 _UNRELATED = (Label.BOTH, Label.REPLACES_PART)
 
 
@@ -39,15 +40,14 @@ class Scorer:
     """The models of one round's folder, with their scores kept there."""
 
     def __init__(self, folder: Path, cache: Cache) -> None:
-        self._cache, self._screen = cache, Screen().eval()
-        self._screen.load_state_dict(load_file(folder / "screen.safetensors"))
+        self._cache, self._screen = cache, load_screen(folder)
         self._adapter = {k: v.float() for k, v in load_file(folder / "reader.safetensors").items()}
         self._logits = Shelf(folder / "logits", self._compute)
 
     def length(self, text: str) -> int:
         return len(self._cache.token_states([text])[0])
 
-    def screen(self, pairs: Sequence[tuple[str, str]]) -> list[float]:
+    def screen(self, pairs: Sequence[tuple[str, str]]) -> list[Hint]:
         return self._screen.score(states_of([(b, a) for a, b in pairs], self._cache))
 
     def relations(self, pairs: Sequence[tuple[str, str]]) -> list[list[float]]:
@@ -67,7 +67,7 @@ class Scorer:
         return [row.clone() for row in rows]
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Case:
     """A candidate pair of a notebook. `allowed` is empty where the labels leave it open."""
 
@@ -87,19 +87,20 @@ def calibrate(scorer: Scorer, cache: Cache) -> Calibration:
         for notebook in notebooks
         for pair in cache.candidates(notebook.notes, Search())
     ]
-    scores = scorer.screen([case.texts for case in cases])
-    positives = sorted(
-        score
-        for case, score in zip(cases, scores, strict=True)
-        if case.allowed and case.allowed != _UNRELATED
-    )
-    screen = round(positives[int(len(positives) * (1 - _SCREEN_RECALL))], 2)
-    passed = [case for case, score in zip(cases, scores, strict=True) if score >= screen]
-    log.info("%d pairs, %d positive, %d pass the screen", len(cases), len(positives), len(passed))
+    hints = dict(zip(cases, scorer.screen([case.texts for case in cases]), strict=True))
+    repeats = [hint.repeat for case, hint in hints.items() if Label.SAME in case.allowed]
+    updates = [hint.update for case, hint in hints.items() if Label.REPLACES in case.allowed]
+    bars = [
+        round(sorted(found)[int(len(found) * _SCREEN_MISSES)], 2) for found in (repeats, updates)
+    ]
+    unfitted = Calibration(bars, 1.0, [], [], review=_REVIEW, **_LEAST_TO_ACT)
+    known = [case for case in cases if case.allowed and unfitted.admits(case.pair, hints[case])]
+    positives = len(repeats) + len(updates)
+    log.info("%d pairs, %d positive, %d pass the screen", len(cases), positives, len(known))
 
-    known = [case for case in passed if case.allowed]
-    temperature, biases = _fit(scorer.relations([case.texts for case in known]), known)
-    loose = Calibration(screen, temperature, biases, review=_REVIEW, **_LEAST_TO_ACT)
+    logits = scorer.relations([case.texts for case in known])
+    loose = replace(unfitted, **_fit(logits, [hints[case] for case in known], known))
+    _log_comparison(known, logits, hints, loose, len(updates))
     facts = sum(mark == "K" for notebook in notebooks for mark, _ in notebook.labels.values())
     mistakes = _mistakes([case for case in known if case.allowed == _UNRELATED], scorer, loose)
     mistakes["passing"] = _timing_mistakes(notebooks, scorer)
@@ -129,17 +130,43 @@ def _allowed(pair: Pair, notebook: Notebook) -> tuple[Label, ...]:
     return () if is_open else _UNRELATED
 
 
-def _fit(logits: list[list[float]], cases: Sequence[Case]) -> tuple[float, list[float]]:
-    """Fit a temperature and a bias for each label by maximum likelihood."""
-    raw, allowed = torch.tensor(logits), [case.allowed for case in cases]
-    temperature, biases = torch.ones(1), torch.zeros(len(Label))
-    optimiser = torch.optim.Adam([temperature.requires_grad_(), biases.requires_grad_()], 0.03)
-    for _ in range(200):
+def _fit(logits: list[list[float]], hints: list[Hint], cases: Sequence[Case]) -> dict[str, Any]:
+    """Fit the weights of the two models, and a bias for each label, by maximum likelihood."""
+    read, allowed = torch.tensor(logits), [case.allowed for case in cases]
+    repeat = torch.tensor([Hint(hint.repeat, 0.0).by_label() for hint in hints])
+    update = torch.tensor([Hint(0.0, hint.update).by_label() for hint in hints])
+    weights, biases = torch.tensor([1.0, 0.0, 0.0]), torch.zeros(len(Label))
+    optimiser = torch.optim.Adam([weights.requires_grad_(), biases.requires_grad_()], 0.03)
+    for _ in range(400):
         optimiser.zero_grad()
+        pooled = torch.stack([read, repeat, update], dim=-1) @ weights + biases
         # The notebooks do not tell some labels apart, so the biases are held towards zero.
-        (surprise(raw / temperature + biases, allowed).sum() + biases.square().sum()).backward()
+        (surprise(pooled, allowed).sum() + biases.square().sum()).backward()
         optimiser.step()
-    return round(temperature.item(), 3), [round(bias, 3) for bias in biases.tolist()]
+    (reader, *screen), offsets = ([round(x, 3) for x in row.tolist()] for row in (weights, biases))
+    return {"reader_weight": reader, "screen_weights": screen, "biases": offsets}
+
+
+def _log_comparison(
+    cases: Sequence[Case],
+    logits: list[list[float]],
+    hints: dict[Case, Hint],
+    pooled: Calibration,
+    updates: int,
+) -> None:
+    """Say how many updates each model finds alone, and both together, for a few false alarms."""
+    alone = replace(pooled, screen_weights=[0.0, 0.0])
+    rows = [(hints[case], read) for case, read in zip(cases, logits, strict=True)]
+    scores = {
+        "screen": [hint.update - max(hint.repeat, 0) for hint, _ in rows],
+        "reader": [alone.chances(read)[Label.REPLACES] for _, read in rows],
+        "both": [pooled.chances(read, hint)[Label.REPLACES] for hint, read in rows],
+    }
+    for name, found in scores.items():
+        scored = list(zip(found, cases, strict=True))
+        bar = sorted(score for score, case in scored if case.allowed == _UNRELATED)[-_ALARMS - 1]
+        hits = sum(score > bar for score, case in scored if Label.REPLACES in case.allowed)
+        log.info("%s: %d of %d updates at %d false alarms", name, hits, updates, _ALARMS)
 
 
 def _mistakes(

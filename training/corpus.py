@@ -29,7 +29,7 @@ def read_threads(path: Path) -> list[Thread]:
     threads: list[Thread] = []
     for line in _lines(path):
         mark, text = line.split(" ", 1)
-        if mark not in set("@=+->%~"):
+        if mark not in set("@=+->!%~"):
             raise ValueError(f"{path.name}: unknown mark in {line!r}")
         if mark == "@":
             threads.append([])

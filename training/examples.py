@@ -9,7 +9,7 @@ from itertools import permutations
 from pathlib import Path
 
 from memclean.candidates.neighbours import Search
-from memclean.judges.embedded.labels import Label
+from memclean.judges.embedded.labels import REPEATS, UPDATES, Label
 from memclean.notes import Note
 from training.cache import Cache, Texts
 from training.corpus import Thread, read_threads, read_timings
@@ -19,6 +19,10 @@ from training.corpus import Thread, read_threads, read_timings
 _RELATIONS = {
     "@>": (Label.REPLACES, 1.0),
     "=>": (Label.REPLACES, 0.9),
+    "@!": (Label.REPLACES, 0.8),
+    "!@": (Label.REPLACES, 0.7),
+    "=!": (Label.REPLACES, 0.3),
+    "!=": (Label.REPLACES, 0.3),
     "@%": (Label.REPLACES_PART, 1.0),
     "=%": (Label.REPLACES_PART, 1.0),
     "@=": (Label.SAME, 0.55),
@@ -37,10 +41,18 @@ _RELATIONS = {
     "~=": (Label.BOTH, 0.1),
     "~>": (Label.BOTH, 0.3),
     ">~": (Label.BOTH, 0.1),
+    "!~": (Label.BOTH, 0.15),
+    "~!": (Label.BOTH, 0.15),
 }
+# A value that was itself announced as a change, and changes again. Rounds that lack these leave the
+# reader believing that a note with a word of change is never outdated.
+_CHAINS = {"!>": 0.9, ">!": 0.9, "!!": 0.7, ">>": 0.3, ">@": 0.25}
+_CHAINS_JOIN = 3
 # Pairs about one fact whose exact relation is open. They teach the screen alone.
-_RELATED = frozenset({">@", ">=", ">>", "+>", "->", "+%", "%@", "+-", "-+", "=="})
-_NOT_BOTH = tuple(label for label in Label if label is not Label.BOTH)
+_RELATED = {
+    **dict.fromkeys([">@", ">=", ">>", "!>", "!!", "+>", "+!", "!+", "+%"], UPDATES),
+    **dict.fromkeys(["+-", "-+", "=="], REPEATS),
+}
 
 
 @dataclass(frozen=True)
@@ -61,13 +73,16 @@ class Example:
         return int.from_bytes(digest[:4]) < self.share * 2**32
 
 
-def thread_examples(path: Path) -> Iterator[Example]:
+def thread_examples(path: Path, round_number: int) -> Iterator[Example]:
     for thread in read_threads(path):
         for (older_mark, older), (newer_mark, newer) in permutations(thread, 2):
-            if found := _RELATIONS.get(older_mark + newer_mark):
+            marks = older_mark + newer_mark
+            if found := _RELATIONS.get(marks):
                 yield Example((newer, older), (found[0],), "threads", found[1])
-            elif older_mark + newer_mark in _RELATED:
-                yield Example((newer, older), _NOT_BOTH, "related", 0.0)
+            elif marks in _CHAINS and round_number >= _CHAINS_JOIN:
+                yield Example((newer, older), (Label.REPLACES,), "chains", _CHAINS[marks])
+            elif allowed := _RELATED.get(marks):
+                yield Example((newer, older), allowed, "related", 0.0)
 
 
 def mined_examples(path: Path, cache: Cache, search: Search) -> Iterator[Example]:

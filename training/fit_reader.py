@@ -13,9 +13,9 @@ from safetensors.torch import save_file
 from torch import Tensor
 from torch.nn import functional
 
-from memclean.judges.embedded.deberta import Deberta
-from memclean.judges.embedded.encoder import LAYERS, batches, pad
 from memclean.judges.embedded.labels import Kind, Label
+from memclean.models.deberta import Deberta
+from memclean.models.encoder import LAYERS, batches, pad
 from training.cache import FROZEN_LAYERS, WORKERS, Cache
 from training.examples import Example
 

@@ -16,7 +16,7 @@ from training.cache import Cache, Texts
 from training.corpus import DATA
 from training.examples import Example, mined_examples, thread_examples, timing_examples
 from training.fit_reader import fit_reader, new_adapter
-from training.fit_screen import fit_screen, hardest
+from training.fit_screen import fit_screen, hardest, load_screen
 from training.public import public_examples
 
 log = logging.getLogger(__name__)
@@ -26,19 +26,34 @@ _EASY = 0.15  # an example whose last loss was below this is mostly left out
 
 @dataclass(frozen=True)
 class Round:
-    """`mined` and `memora_mined` count the negatives added that no earlier round has shown."""
+    """`mined` and `memora_mined` count the negatives added that no earlier round has shown.
+
+    `easy_share` and `hard_share` of the examples already taught are taught again. `passed_share`
+    scales the chance of those that the round before could have drawn and did not.
+    """
 
     rate: float
     mined: int
     memora_mined: int
     easy_share: float = 0.0
-    search: Search = Search(neighbours=8, word_neighbours=4)  # noqa: RUF009 (it is frozen)
+    hard_share: float = 0.0
+    passed_share: float = 1.0
+    screen_epochs: int = 3
 
 
 ROUNDS = (
-    Round(rate=7e-4, mined=1400, memora_mined=300, search=Search(neighbours=10, word_neighbours=3)),
-    Round(rate=5e-4, mined=800, memora_mined=120, easy_share=0.08),
-    Round(rate=3e-4, mined=500, memora_mined=60, easy_share=0.04),
+    Round(rate=7e-4, mined=1200, memora_mined=300),
+    Round(rate=6e-4, mined=3500, memora_mined=150, easy_share=0.03, hard_share=0.4),
+    Round(rate=5e-4, mined=400, memora_mined=50, easy_share=0.07, hard_share=0.8, passed_share=0.1),
+    Round(
+        rate=3e-4,
+        mined=700,
+        memora_mined=30,
+        easy_share=0.02,
+        hard_share=0.35,
+        passed_share=0,
+        screen_epochs=4,
+    ),
 )
 
 
@@ -56,10 +71,10 @@ def train(cache: Cache, public: Path, seed: int) -> Path:
 
 def gather(number: int, cache: Cache, public: Path) -> list[Example]:
     """Return every example that a round may draw from."""
-    search = ROUNDS[number - 1].search
+    search = Search()
     examples = list(public_examples(public, cache, search))
     for path in _files("threads", number):
-        examples += [*thread_examples(path), *mined_examples(path, cache, search)]
+        examples += [*thread_examples(path, number), *mined_examples(path, cache, search)]
     for path in _files("timing", number):
         examples += timing_examples(path)
     return list({example.texts: example for example in examples}.values())
@@ -75,11 +90,16 @@ def _run(
     seed: int,
 ) -> None:
     examples = gather(number, cache, public)
-    screen = fit_screen(examples, cache, seed)
+    if before and _files("threads", number) == _files("threads", number - 1):
+        screen = load_screen(before)
+    else:
+        screen = fit_screen(examples, cache, settings.screen_epochs, seed)
     save_file(screen.state_dict(), folder / "screen.safetensors")
 
     losses = _read_losses(before)
-    lesson = [e for e in examples if _weighed(e, losses, settings).drawn(f"{seed}:{number}")]
+    offered = {e.texts for e in gather(number - 1, cache, public) if e.share} if before else set()
+    weighed = (_weighed(example, losses, offered, settings) for example in examples)
+    lesson = [example for example in weighed if example.drawn(f"{seed}:{number}")]
     for source, count in (("mined", settings.mined), ("memora-mined", settings.memora_mined)):
         unseen = [e for e in examples if e.source == source and e.texts not in losses]
         lesson += hardest(unseen, screen, cache, count)
@@ -93,11 +113,15 @@ def _run(
     save_file(adapter, folder / "reader.safetensors")
 
 
-def _weighed(example: Example, losses: dict[Texts, float], settings: Round) -> Example:
+def _weighed(
+    example: Example, losses: dict[Texts, float], offered: set[Texts], settings: Round
+) -> Example:
     """Spend the round on what is new or was found hard."""
     if example.texts not in losses:
-        return example
-    return replace(example, share=settings.easy_share if losses[example.texts] < _EASY else 1.0)
+        scale = settings.passed_share if example.texts in offered else 1.0
+        return replace(example, share=example.share * scale)
+    was_easy = losses[example.texts] < _EASY
+    return replace(example, share=settings.easy_share if was_easy else settings.hard_share)
 
 
 def _read_losses(folder: Path | None) -> dict[Texts, float]:

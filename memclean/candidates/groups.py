@@ -8,7 +8,7 @@ from memclean.verdicts import Pair, Request
 
 GROUP_SIZE = 24
 _GROUP_CHARS = 2 * MAX_NOTE_CHARS
-_PAIR_BATCH = 256
+_PAIR_BATCH = 1024  # few pass the screen, and the reader sorts those by length
 
 
 def batches(pairs: Sequence[Pair], dated: Sequence[Note]) -> list[Request]:

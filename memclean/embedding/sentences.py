@@ -3,19 +3,22 @@
 import gc
 import os
 from collections import defaultdict
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
+from functools import partial
 from typing import Any
 
 from memclean.errors import MemcleanError
+from memclean.models.bases import SCREEN_BASE
 from memclean.notes import Note, Scope
 from memclean.records import Vector, unit
 from memclean.state.caches import VectorCache
 from memclean.stores.base import pages
 
-DEFAULT_EMBEDDER = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
+DEFAULT_EMBEDDER = SCREEN_BASE.repo
 _CHECKPOINT = 2048
 
+Embed = Callable[[list[str]], Vector]
 Progress = Callable[[str, int, int], None]
 
 
@@ -26,8 +29,16 @@ def quiet_libraries() -> None:
     os.environ.setdefault("TRANSFORMERS_VERBOSITY", "error")
 
 
-def sentence_model(name: str) -> Any:
+def sentence_model(name: str) -> Embed:
     quiet_libraries()
+    if name == DEFAULT_EMBEDDER:  # the library takes longer to import than a night's notes to read
+        from memclean.models.minilm import MiniLM
+
+        return MiniLM(SCREEN_BASE.locate(None)).vectors
+    return partial(_library_model(name).encode, show_progress_bar=False)
+
+
+def _library_model(name: str) -> Any:
     from sentence_transformers import SentenceTransformer
 
     with suppress(OSError, ValueError):  # a model already downloaded needs no network
@@ -50,17 +61,18 @@ def sentence_vectors(
         for scope, wanted in texts.items()
         for text, vector in cached.load(scope, wanted).items()
     }
-    missing = sorted(
-        {(n.scope, n.text) for n in notes} - known.keys(), key=lambda k: (len(k[1]), k)
-    )
-    encoder: Any = sentence_model(model) if missing else None
-    for done, page in enumerate(pages(missing, _CHECKPOINT)):
-        progress("Embedding", done * _CHECKPOINT, len(missing))
-        rows = encoder.encode([text for _, text in page], show_progress_bar=False)
-        fresh = dict(zip(page, unit(rows), strict=True))
-        cached.save(fresh)
-        known |= fresh
-    if missing:  # the model has reference cycles, and on a small machine the judge needs the room
-        del encoder
-        gc.collect()
+    if missing := {(note.scope, note.text) for note in notes} - known.keys():
+        for fresh in _embedded(sorted(missing, key=lambda k: (len(k[1]), k)), model, progress):
+            cached.save(fresh)
+            known |= fresh
+        gc.collect()  # a library's model has reference cycles, and the judge needs the room
     return [known[note.scope, note.text] for note in notes]
+
+
+def _embedded(
+    wanted: Sequence[tuple[Scope, str]], model: str, progress: Progress
+) -> Iterator[dict[tuple[Scope, str], Vector]]:
+    embed = sentence_model(model)
+    for done, page in enumerate(pages(wanted, _CHECKPOINT)):
+        progress("Embedding", done * _CHECKPOINT, len(wanted))
+        yield dict(zip(page, unit(embed([text for _, text in page])), strict=True))

@@ -135,8 +135,8 @@ class Examiner:
 
     @cached_property
     def _sentence_query(self) -> Callable[[str], Vector]:
-        model = sentence_model(self._model)
-        return cache(lambda text: model.encode(text, show_progress_bar=False))
+        embed = sentence_model(self._model)
+        return cache(lambda text: embed([text])[0])
 
     def marks(self, copy: Copy) -> list[Mark]:
         recall = self.recall(copy)

@@ -10,11 +10,12 @@ import torch
 from safetensors.torch import load_file
 from torch import Tensor
 
-from memclean.judges.embedded.bases import READER_BASE, SCREEN_BASE
-from memclean.judges.embedded.deberta import Deberta
-from memclean.judges.embedded.encoder import batches
-from memclean.judges.embedded.minilm import MiniLM
+from memclean.judges.embedded.labels import Hint
 from memclean.judges.embedded.screen import Screen
+from memclean.models.bases import READER_BASE, SCREEN_BASE
+from memclean.models.deberta import Deberta
+from memclean.models.encoder import batches
+from memclean.models.minilm import MiniLM
 
 _REMEMBERED_TOKENS = 100_000  # 150 MB of states, or about 5,000 notes
 
@@ -23,11 +24,10 @@ class Cascade:
     """The loaded models. Logits come back raw; `decide` turns them into verdicts."""
 
     def __init__(self, weights: Path, model_dir: Path | None) -> None:
-        device = "cuda" if torch.cuda.is_available() else "cpu"
-        self._reader = Deberta(READER_BASE.locate(model_dir), device)
+        self._reader = Deberta(READER_BASE.locate(model_dir))
         self._reader.adapt(load_file(weights / "reader.safetensors"))
-        self._minilm = MiniLM(SCREEN_BASE.locate(model_dir), device)
-        self._screen = Screen().to(device).eval()
+        self._minilm = MiniLM(SCREEN_BASE.locate(model_dir))
+        self._screen = Screen().to(self._minilm.device).eval()
         self._screen.load_state_dict(load_file(weights / "screen.safetensors"))
         self._states: OrderedDict[str, Tensor] = OrderedDict()
 
@@ -35,8 +35,8 @@ class Cascade:
         """Count a note's tokens, for whichever model makes more of them."""
         return max(len(model.tokens(text)) for model in (self._reader, self._minilm))
 
-    def screen(self, pairs: Sequence[tuple[str, str]]) -> list[float]:
-        """Return a logit for each older and newer text."""
+    def screen(self, pairs: Sequence[tuple[str, str]]) -> list[Hint]:
+        """Return a hint for each older and newer text."""
         texts = dict.fromkeys(text for pair in pairs for text in pair)
         unseen = [text for text in texts if text not in self._states]
         self._states.update(zip(unseen, self._minilm.encode(unseen), strict=True))

@@ -6,16 +6,22 @@ import json
 import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from operator import mul
 from pathlib import Path
 
 from memclean.judges.embedded import guards
 from memclean.judges.embedded.clauses import clauses
-from memclean.judges.embedded.labels import Kind, Label
+from memclean.judges.embedded.labels import Hint, Kind, Label
 from memclean.verdicts import Lifetime, Pair, Relation, Timing, Verdict
 
 Logits = Sequence[float]
 
+_NO_HINT = Hint(0.0, 0.0)
+# What a loosely worded repeat needs: from the screen to be read, and as a chance to be acted on.
+_LOOSE_HINT, _LOOSE_CHANCE = 1.0, 0.97
+_EVEN = 0.02
 _CLAUSE_STANDS = 0.8
+_BOTH_STAND = "Each note says something of its own."
 _REASONS = {
     Relation.SAME: "Both notes say the same thing.",
     Relation.NEWER_COVERS: "The newer note says all that the older one says.",
@@ -34,13 +40,15 @@ _SUSPICIONS = {
 class Calibration:
     """The figures that training sets on whole notebooks.
 
-    `screen` is the logit that sends a pair to the reader. `temperature` and `biases` correct the
-    reader's logits for how rare each label is in a notebook. The rest are chances: from `covers`,
-    `replaces` and `passing` up the judge acts, and from `review` up it is unsure.
+    Either logit of `screen` sends a pair to the reader. `reader_weight`, `screen_weights` and
+    `biases` pool the two models' logits, allowing for how rare each label is in a notebook. The
+    rest are chances: from `covers`, `replaces` and `passing` up the judge acts, and from `review`
+    up it is unsure.
     """
 
-    screen: float
-    temperature: float
+    screen: Sequence[float]
+    reader_weight: float
+    screen_weights: Sequence[float]
     biases: Sequence[float]
     covers: float
     replaces: float
@@ -51,29 +59,37 @@ class Calibration:
     def read(cls, path: Path) -> Calibration:
         return cls(**json.loads(path.read_text("utf-8")))
 
-    def chances(self, logits: Logits) -> list[float]:
-        return _softmax(
-            [x / self.temperature + b for x, b in zip(logits, self.biases, strict=True)]
-        )
+    def admits(self, pair: Pair, hint: Hint) -> bool:
+        bars = Hint(*self.screen)
+        if hint.update >= bars.update or hint.repeat >= max(bars.repeat, _LOOSE_HINT):
+            return True
+        return hint.repeat >= bars.repeat and not guards.is_loosely_worded(pair)
+
+    def chances(self, logits: Logits, hint: Hint = _NO_HINT) -> list[float]:
+        hints = Hint(*map(mul, hint, self.screen_weights)).by_label()
+        terms = zip(logits, hints, self.biases, strict=True)
+        return _softmax([self.reader_weight * read + seen + bias for read, seen, bias in terms])
 
 
-def screened_out(logit: float) -> Verdict:
-    return Verdict(Relation.BOTH, "The notes are about different things.", _softmax([0, logit])[0])
+def screened_out(hint: Hint) -> Verdict:
+    return Verdict(Relation.BOTH, _BOTH_STAND, _softmax([0, *hint])[0])
 
 
-def verdict(pair: Pair, screened: float, logits: Logits, limits: Calibration) -> Verdict:
+def verdict(pair: Pair, hint: Hint, logits: Logits, limits: Calibration) -> Verdict:
     """Give the first claim that passes its threshold and the guards, or say what is suspected."""
-    chance = limits.chances(logits)
-    # The reader alone takes a shared mood for a repeat, so the screen must see the likeness too.
-    alike = _softmax([0, screened])[1]
-    newer_covers = alike * (chance[Label.SAME] + chance[Label.NEWER_COVERS])
-    older_covers = alike * (chance[Label.SAME] + chance[Label.OLDER_COVERS])
+    chance = limits.chances(logits, hint)
+    newer_covers = chance[Label.SAME] + chance[Label.NEWER_COVERS]
+    older_covers = chance[Label.SAME] + chance[Label.OLDER_COVERS]
+    covers = max(limits.covers, _LOOSE_CHANCE) if guards.is_loosely_worded(pair) else limits.covers
     claims = [
-        (Relation.SAME, min(newer_covers, older_covers), limits.covers),
-        (Relation.NEWER_COVERS, newer_covers, limits.covers),
-        (Relation.OLDER_COVERS, older_covers, limits.covers),
-        (Relation.CONFLICT, chance[Label.REPLACES], limits.replaces),
+        (Relation.NEWER_COVERS, newer_covers, covers),
+        (Relation.OLDER_COVERS, older_covers, covers),
     ]
+    # Of two notes that are nearly the same, the one likelier to hold everything stays.
+    claims.sort(key=lambda claim: -claim[1])
+    if abs(newer_covers - older_covers) < _EVEN:
+        claims.insert(0, (Relation.SAME, min(newer_covers, older_covers), covers))
+    claims.append((Relation.CONFLICT, chance[Label.REPLACES], limits.replaces))
     for relation, confidence, needed in claims:
         if confidence >= needed and not guards.objection(pair, relation):
             if guards.are_separate_days(pair, relation):
@@ -85,7 +101,7 @@ def verdict(pair: Pair, screened: float, logits: Logits, limits: Calibration) ->
         reason = "The newer note seems to update only part of the older one."
         return Verdict(Relation.PART_CONFLICT, reason, chance[Label.REPLACES_PART])
     if confidence < limits.review:
-        return Verdict(Relation.BOTH, "Each note says something of its own.", 1 - confidence)
+        return Verdict(Relation.BOTH, _BOTH_STAND, 1 - confidence)
     if guards.are_separate_days(pair, relation):
         return Verdict(Relation.BOTH, "Each note speaks of the day on which it was written.")
     doubt = guards.objection(pair, relation) or "the judge is not sure enough"

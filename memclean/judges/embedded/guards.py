@@ -18,6 +18,8 @@ _WORD = re.compile(r"\w+")
 # A capital proves nothing on a first word, but one that is the whole subject is mostly a name.
 _SUBJECT = re.compile(r"(\w+)(?:['’]s| (?:is|has|was|had|es|tiene|está|era|fue))\b")
 _ALIKE_SPELLING = 0.7
+_BRIEF_WORDS = 8
+_STEM = 4
 
 
 def objection(pair: Pair, relation: Relation) -> str:
@@ -28,6 +30,8 @@ def objection(pair: Pair, relation: Relation) -> str:
     if _adds_subject(older, newer) or _adds_subject(newer, older):
         return "they may be about different people"
     if relation is Relation.CONFLICT:
+        if lexicon.opens_with_the_user(older) and lexicon.opens_with_a_relative(newer):
+            return "one is about the user, and one about a relative"
         return "the change may be only for a while" if lexicon.pauses(newer) else ""
     if relation is Relation.SAME:
         return missing_from(newer, older) or missing_from(older, newer)
@@ -49,6 +53,20 @@ def are_separate_days(pair: Pair, relation: Relation) -> bool:
     return end is None or end != dates.last_day(newer.text, newer.day)
 
 
+def is_loosely_worded(pair: Pair) -> bool:
+    """Tell whether the shorter note is brief, and has a word that the other note lacks.
+
+    Between such notes, the models take a shared mood for a repeat.
+    """
+    texts = pair.older.text, pair.newer.text
+    if set(map(lexicon.is_spanish, texts)) == {True, False}:
+        return False
+    shorter, longer = sorted(map(lexicon.after_plain_subject, texts), key=len)
+    stems = {word[:_STEM] for word in longer}
+    unmatched = (len(word) >= _STEM and word[:_STEM] not in stems for word in shorter)
+    return len(shorter) <= _BRIEF_WORDS and any(unmatched)
+
+
 def missing_from(kept: str, removed: str) -> str:
     """Return what would be lost if `removed` went because `kept` says it all, or ""."""
     if figures := lexicon.figures(removed) - lexicon.figures(kept, generous=True):
@@ -59,7 +77,8 @@ def missing_from(kept: str, removed: str) -> str:
         return f"only one of them has {min(exact)}"
     if names := _missing_names(removed, kept):
         return f"only one of them names {min(names).title()}"
-    if lexicon.denies(removed) != lexicon.denies(kept) and _nearly_same_words(removed, kept):
+    one_denies = bool(wording.denials(removed)) != bool(wording.denials(kept))
+    if one_denies and _nearly_same_words(removed, kept):
         return "only one of them is a denial"
     return ""
 
@@ -102,7 +121,10 @@ def _nearly_same_words(a: str, b: str) -> bool:
 def _adds_subject(plain: str, named: str) -> bool:
     """Tell "User likes figs" from "Teo likes figs". No pair shows whether Teo is the user."""
     ours, theirs = lexicon.after_plain_subject(plain), lexicon.after_plain_subject(named)
-    rest = theirs[2:] if theirs[1:2] == ["s"] else theirs[1:]
+    owns = theirs[1:2] == ["s"]
+    if lexicon.opens_with_a_thing(plain) and not owns:
+        return False
+    rest = theirs[2:] if owns else theirs[1:]
     if len(ours) < 2 or ours[:2] != rest[:2]:
         return False
     return any(wording.fold(word) == theirs[0] for word in _WORD.findall(named) if word.istitle())

@@ -13,6 +13,8 @@ from memclean import dates, wording
 from memclean.errors import MemcleanError
 from memclean.judges.embedded import decide
 from memclean.judges.embedded.decide import Calibration
+from memclean.judges.embedded.labels import Hint
+from memclean.models import bases
 from memclean.verdicts import Answer, Findings, Lifetime, Pair, Relation, Request, Timing, Verdict
 
 WEIGHTS = Path(__file__).parent / "weights"
@@ -24,7 +26,7 @@ class Models(Protocol):
     """What the judge needs of `Cascade`."""
 
     def length(self, text: str) -> int: ...
-    def screen(self, pairs: Sequence[tuple[str, str]]) -> list[float]: ...
+    def screen(self, pairs: Sequence[tuple[str, str]]) -> list[Hint]: ...
     def relations(self, pairs: Sequence[tuple[str, str]]) -> list[list[float]]: ...
     def kinds(self, texts: Sequence[str]) -> list[list[float]]: ...
 
@@ -47,9 +49,10 @@ class EmbeddedJudge:
     @cached_property
     def fingerprint(self) -> str:
         """Covers the weights, the calibration and the code, guards included."""
-        code = [*WEIGHTS.parent.glob("*.py"), Path(dates.__file__), Path(wording.__file__)]
+        code = [*WEIGHTS.parent.glob("*.py"), *Path(bases.__file__).parent.glob("*.py")]
+        code += [Path(dates.__file__), Path(wording.__file__)]
         digest = hashlib.sha256()
-        for path in sorted([*code, *WEIGHTS.iterdir()], key=lambda path: path.name):
+        for path in sorted([*code, *WEIGHTS.iterdir()], key=lambda path: path.parts[-2:]):
             digest.update(path.read_bytes())
         return f"embedded-{digest.hexdigest()[:16]}"
 
@@ -92,7 +95,8 @@ def _compare(
 ) -> Iterator[tuple[Pair, Verdict]]:
     texts = [(pair.older.text, pair.newer.text) for pair in pairs]
     screened = dict(zip(texts, models.screen(texts), strict=True))
-    passed = [key for key, logit in screened.items() if logit >= calibration.screen]
+    asked = dict(zip(texts, pairs, strict=True))
+    passed = [key for key, hint in screened.items() if calibration.admits(asked[key], hint)]
     read = dict(zip(passed, models.relations(passed), strict=True))
     verdicts = [
         decide.verdict(pair, screened[key], read[key], calibration)

@@ -1,6 +1,7 @@
-"""What the reader's two heads choose among, in the order of their outputs."""
+"""What the models' heads choose among, in the order of their outputs."""
 
 from enum import IntEnum
+from typing import NamedTuple
 
 
 class Label(IntEnum):
@@ -14,9 +15,24 @@ class Label(IntEnum):
     BOTH = 5
 
 
+REPEATS = (Label.SAME, Label.NEWER_COVERS, Label.OLDER_COVERS)
+UPDATES = (Label.REPLACES, Label.REPLACES_PART)
+
+
 class Kind(IntEnum):
     """What a dated note is."""
 
     PLAN = 0
     EVENT = 1
     STANDING = 2
+
+
+class Hint(NamedTuple):
+    """The screen's logits for a pair, each against "the notes are unrelated"."""
+
+    repeat: float
+    update: float
+
+    def by_label(self) -> list[float]:
+        """Return the logit that speaks for each label."""
+        return [self.repeat] * len(REPEATS) + [self.update] * len(UPDATES) + [0.0]

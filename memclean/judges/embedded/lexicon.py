@@ -68,7 +68,6 @@ _SPANISH = frozenset(
 _ENGLISH = frozenset(
     "the of in and is an that with for to his her on at my it has user are from i".split()  # noqa: SIM905
 )
-_DENIAL = re.compile(r"\b(?:not|no|never|cannot|nunca|jamas|without|sin)\b|n['’]t\b")
 _AUXILIARY = re.compile(r"\b(?:do|does|did|longer|anymore|ya)\b")
 _ITS_DAY = re.compile(
     r"\b(?:today|yesterday|last night|this (?:morning|afternoon|evening)|hoy|ayer|anoche"
@@ -95,6 +94,12 @@ _PLAIN_SUBJECT = frozenset(
         "a al el la su mi usuario usuaria yo ella "
         "now still also always usually really currently ahora ya tambien siempre actualmente"
     )
+)
+_RELATIVE = re.compile(
+    r"(?:(?:the )?user['’]s|his|her|their|su|el|la) "
+    r"(?:brother|sister|(?:grand)?(?:mother|father|son|daughter)|mom|mum|dad|wife|husband|partner"
+    r"|uncle|aunt|cousin|(?:herman|hij|abuel|niet|ti|prim|sobrin|suegr|cunad|espos)[oa]"
+    r"|madre|padre|mama|papa|mujer|marido|pareja)\b"
 )
 # In a price the last zero is padding; in a version it is not.
 _PRICE = re.compile(r"(?<=[$€£])\d+[.,]\d\d\b|\d+[.,]\d\d(?= ?(?:[$€£]|eur|dol|peso))")
@@ -142,18 +147,29 @@ def is_spanish(text: str) -> bool | None:
     return lead > 0 if lead else None
 
 
-def denies(text: str) -> bool:
-    return bool(_DENIAL.search(wording.fold(text)))
-
-
 def stems_without_denial(text: str) -> set[str]:
-    plain = _AUXILIARY.sub("", _DENIAL.sub("", wording.fold(text)))
+    plain = _AUXILIARY.sub("", wording.without_denials(text))
     return {word.removesuffix("s")[:4] for word in wording.words(plain)}
 
 
 def after_plain_subject(text: str) -> list[str]:
     """Return the words that follow an opening which names nobody, such as "The user now"."""
     return list(dropwhile(_PLAIN_SUBJECT.__contains__, wording.words(text)))
+
+
+def opens_with_a_thing(text: str) -> bool:
+    """Tell "The rent" and "Her rent" from "The user", and from a note with no subject."""
+    return bool(
+        re.match(r"(?:the|el|la|my|his|her|their|mi|su) (?!user|usuari)", wording.fold(text))
+    )
+
+
+def opens_with_the_user(text: str) -> bool:
+    return bool(re.match(r"(?:the |el |la |al )?(?:user|usuari[oa]) ", wording.fold(text)))
+
+
+def opens_with_a_relative(text: str) -> bool:
+    return bool(_RELATIVE.match(wording.fold(text)))
 
 
 def pauses(text: str) -> bool:

@@ -12,18 +12,19 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from memclean.judges.embedded.encoder import batches, pad
+from memclean.judges.embedded.labels import Hint
+from memclean.models.encoder import batches, pad
 
 _STATE = 768
-_OWN = 32
-_HIDDEN = 64
+_OWN = 48
+_HIDDEN = 96
 _SIGNALS = 8
 _SHARPNESS = 20.0
 _TOKENS_PER_BATCH = 4096
 
 
 class Screen(nn.Module):
-    """Gives the logit that one note of a pair covers or outdates the other."""
+    """Gives two logits for a pair: that one note repeats the other, and that it updates it."""
 
     def __init__(self) -> None:
         super().__init__()
@@ -32,16 +33,17 @@ class Screen(nn.Module):
         self.compare = nn.Conv1d(3 * _OWN + _SIGNALS, _HIDDEN, kernel_size=3, padding=1)
         self.weigh = nn.Linear(_HIDDEN, 1)
         self.decide = nn.Sequential(
-            nn.Linear(4 * _HIDDEN + 2, _HIDDEN), nn.GELU(), nn.Linear(_HIDDEN, 1)
+            nn.Linear(4 * _HIDDEN + 2, _HIDDEN), nn.GELU(), nn.Linear(_HIDDEN, 2)
         )
 
     @torch.no_grad()
-    def score(self, pairs: Sequence[tuple[Tensor, Tensor]]) -> list[float]:
+    def score(self, pairs: Sequence[tuple[Tensor, Tensor]]) -> list[Hint]:
         """Score pairs of token states, the older note's first."""
-        scores: dict[int, float] = {}
+        scores: dict[int, Hint] = {}
         for batch in batches([max(len(a), len(b)) for a, b in pairs], _TOKENS_PER_BATCH):
             older, newer = (pad([pairs[index][side] for index in batch]) for side in (0, 1))
-            scores.update(zip(batch, self(*older, *newer).tolist(), strict=True))
+            hints = map(Hint._make, self(*older, *newer).tolist())
+            scores.update(zip(batch, hints, strict=True))
         return [scores[index] for index in range(len(pairs))]
 
     def forward(self, a: Tensor, a_mask: Tensor, b: Tensor, b_mask: Tensor) -> Tensor:
@@ -58,7 +60,7 @@ class Screen(nn.Module):
             4 * (a_whole * b_whole).sum(-1),
         ]
         logits: Tensor = self.decide(torch.cat(summaries, dim=-1))
-        return logits[:, 0]
+        return logits
 
     def _summarise(
         self,

@@ -16,7 +16,7 @@ from torch import Tensor
 from torch.nn import functional
 from torch.nn.utils.rnn import pad_sequence
 
-from memclean.judges.embedded.vocabulary import TABLE, Vocabulary
+from memclean.models.vocabulary import TABLE, Vocabulary
 
 LAYERS = 12
 HEADS = 12
@@ -28,14 +28,14 @@ class Encoder:
 
     epsilon: float
 
-    def __init__(self, folder: Path, device: str = "cpu") -> None:
-        self.device = device
+    def __init__(self, folder: Path, device: str | None = None) -> None:
+        self.device = device or ("cuda" if torch.cuda.is_available() else "cpu")
         self.tokenizer = Tokenizer.from_file(str(folder / "tokenizer.json"))
         self.tokenizer.no_truncation()
         self.tokenizer.no_padding()
         self.tokenizer.encode_special_tokens = True  # "[SEP]" in a note is text
         self.weights = {
-            name.removeprefix("deberta."): tensor.to(device, torch.float32, copy=True)
+            name.removeprefix("deberta."): tensor.to(self.device, torch.float32, copy=True)
             for name, tensor in load_file(folder / "model.safetensors").items()
             if not name.endswith(TABLE)
         }

@@ -1,4 +1,4 @@
-"""The two public models under the embedded judge, and where their files are."""
+"""The two public models that memclean runs itself, and where their files are."""
 
 from __future__ import annotations
 
@@ -41,7 +41,7 @@ class Base:
             paths = [hf_hub_download(self.repo, file, revision=self.revision) for file in FILES]
         except Exception as error:  # the hub passes on whatever its HTTP client raises
             raise MemcleanError(
-                f"cannot download {self.repo} for the embedded judge ({type(error).__name__}); "
+                f"cannot download {self.repo} ({type(error).__name__}); "
                 "check the network, or name a folder that holds the models"
             ) from error
         return Path(paths[0]).parent

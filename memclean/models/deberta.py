@@ -9,7 +9,7 @@ import torch
 from torch import Tensor
 from torch.nn import functional
 
-from memclean.judges.embedded.encoder import LAYERS, Encoder, pad
+from memclean.models.encoder import LAYERS, Encoder, pad
 
 _BUCKETS = 256
 _MAX_DISTANCE = 511
