@@ -90,27 +90,36 @@ def test_a_guard_sends_a_confident_mistake_to_review(a: str, b: str, named: str)
 
 
 def test_a_repeat_needs_the_screen_to_agree() -> None:
-    asked, read = pair("User has a kayak", "Has a kayak"), logits(Label.SAME, 3)
+    asked, read = pair("User has a kayak", "Tiene un kayak"), logits(Label.SAME, 3)
     assert decide.verdict(asked, Hint(1, -9), read, LIMITS).relation is Relation.SAME
     assert decide.verdict(asked, Hint(-4, 1), read, LIMITS).relation is Relation.UNSURE
 
 
 @pytest.mark.parametrize(
-    ("a", "b", "loose"),
+    ("a", "b", "lead", "expected"),
     [
-        ("Is hopeful", "Is determined", True),
-        ("Gardening is great", "Finds gardening calming after a long week at the office", True),
-        ("User finds gardening calming", "Finds gardens calm after a long week", False),
-        ("Has a dog", "Tiene un perro", False),
+        ("Is hopeful", "Is determined", 3, Relation.UNSURE),
+        ("Is hopeful", "Is optimistic", 5, Relation.SAME),
+        ("Has a dog", "Tiene un perro", 3, Relation.SAME),
+        (
+            "Sells honey",
+            "Keeps bees on the roof and jars their honey in autumn",
+            9,
+            Relation.UNSURE,
+        ),
+        ("Keeps bees", "Keeps bees on the roof and jars their honey in autumn", 9, Relation.SAME),
     ],
 )
-def test_a_loosely_worded_repeat_needs_more_of_both_models(a: str, b: str, loose: bool) -> None:
-    asked = pair(a, b)
-    fairly_sure = decide.verdict(asked, ALIKE, logits(Label.SAME, 3), LIMITS)
-    assert fairly_sure.relation is (Relation.UNSURE if loose else Relation.SAME)
-    assert decide.verdict(asked, ALIKE, logits(Label.SAME, 5), LIMITS).relation is Relation.SAME
-    assert LIMITS.admits(asked, Hint(0.5, -9)) is not loose
-    assert LIMITS.admits(asked, Hint(-9, 0.5))
+def test_a_repeat_within_one_language_needs_more(a, b, lead, expected) -> None:
+    assert decide.verdict(pair(a, b), ALIKE, logits(Label.SAME, lead), LIMITS).relation is expected
+
+
+def test_a_loose_likeness_is_read_only_on_a_strong_hint() -> None:
+    loose, close = pair("Is hopeful", "Is determined"), pair("Is hopeful", "Is very hopeful")
+    assert not LIMITS.admits(loose, Hint(0.5, -9))
+    assert LIMITS.admits(loose, Hint(1.5, -9))
+    assert LIMITS.admits(loose, Hint(-9, 0.5))
+    assert LIMITS.admits(close, Hint(0.5, -9))
 
 
 @pytest.mark.parametrize(

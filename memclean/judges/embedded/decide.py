@@ -17,8 +17,9 @@ from memclean.verdicts import Lifetime, Pair, Relation, Timing, Verdict
 Logits = Sequence[float]
 
 _NO_HINT = Hint(0.0, 0.0)
-# What a loosely worded repeat needs: from the screen to be read, and as a chance to be acted on.
-_LOOSE_HINT, _LOOSE_CHANCE = 1.0, 0.97
+# Within one language, the models take a shared mood for a repeat. So such a repeat needs this
+# chance to be acted on, and this hint to be read at all if it is loosely worded.
+_ONE_LANGUAGE_CHANCE, _LOOSE_HINT = 0.97, 1.0
 _EVEN = 0.02
 _CLAUSE_STANDS = 0.8
 _BOTH_STAND = "Each note says something of its own."
@@ -80,7 +81,7 @@ def verdict(pair: Pair, hint: Hint, logits: Logits, limits: Calibration) -> Verd
     chance = limits.chances(logits, hint)
     newer_covers = chance[Label.SAME] + chance[Label.NEWER_COVERS]
     older_covers = chance[Label.SAME] + chance[Label.OLDER_COVERS]
-    covers = max(limits.covers, _LOOSE_CHANCE) if guards.is_loosely_worded(pair) else limits.covers
+    covers = max(limits.covers, _ONE_LANGUAGE_CHANCE if guards.may_share_a_language(pair) else 0)
     claims = [
         (Relation.NEWER_COVERS, newer_covers, covers),
         (Relation.OLDER_COVERS, older_covers, covers),

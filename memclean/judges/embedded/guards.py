@@ -18,8 +18,8 @@ _WORD = re.compile(r"\w+")
 # A capital proves nothing on a first word, but one that is the whole subject is mostly a name.
 _SUBJECT = re.compile(r"(\w+)(?:['’]s| (?:is|has|was|had|es|tiene|está|era|fue))\b")
 _ALIKE_SPELLING = 0.7
-_BRIEF_WORDS = 8
 _STEM = 4
+_SUMMARY_RATIO = 3
 
 
 def objection(pair: Pair, relation: Relation) -> str:
@@ -33,6 +33,8 @@ def objection(pair: Pair, relation: Relation) -> str:
         if lexicon.opens_with_the_user(older) and lexicon.opens_with_a_relative(newer):
             return "one is about the user, and one about a relative"
         return "the change may be only for a while" if lexicon.pauses(newer) else ""
+    if _is_scrap_beside_summary(pair):
+        return "the short one has words that the long one lacks"
     if relation is Relation.SAME:
         return missing_from(newer, older) or missing_from(older, newer)
     if relation is Relation.NEWER_COVERS:
@@ -53,18 +55,26 @@ def are_separate_days(pair: Pair, relation: Relation) -> bool:
     return end is None or end != dates.last_day(newer.text, newer.day)
 
 
-def is_loosely_worded(pair: Pair) -> bool:
-    """Tell whether the shorter note is brief, and has a word that the other note lacks.
+def may_share_a_language(pair: Pair) -> bool:
+    return {lexicon.is_spanish(note.text) for note in (pair.older, pair.newer)} != {True, False}
 
-    Between such notes, the models take a shared mood for a repeat.
-    """
-    texts = pair.older.text, pair.newer.text
-    if set(map(lexicon.is_spanish, texts)) == {True, False}:
-        return False
-    shorter, longer = sorted(map(lexicon.after_plain_subject, texts), key=len)
+
+def is_loosely_worded(pair: Pair) -> bool:
+    """Tell whether the shorter note has a word that the other, in the same language, lacks."""
+    shorter, longer = _by_length(pair)
     stems = {word[:_STEM] for word in longer}
     unmatched = (len(word) >= _STEM and word[:_STEM] not in stems for word in shorter)
-    return len(shorter) <= _BRIEF_WORDS and any(unmatched)
+    return may_share_a_language(pair) and any(unmatched)
+
+
+def _is_scrap_beside_summary(pair: Pair) -> bool:
+    """A long note seems to the reader to hold any short remark on its topic."""
+    shorter, longer = _by_length(pair)
+    return len(longer) > _SUMMARY_RATIO * len(shorter) and is_loosely_worded(pair)
+
+
+def _by_length(pair: Pair) -> list[list[str]]:
+    return sorted((lexicon.after_plain_subject(n.text) for n in (pair.older, pair.newer)), key=len)
 
 
 def missing_from(kept: str, removed: str) -> str:
