@@ -34,7 +34,7 @@ def _isolated(tmp_path, monkeypatch):
     monkeypatch.setenv("COLUMNS", "80")
     monkeypatch.chdir(tmp_path)
     for module in _MODEL_USERS:
-        monkeypatch.setattr(f"{module}.sentence_model", lambda name: hashed_vectors)
+        monkeypatch.setattr(f"{module}.sentence_model", lambda *_: hashed_vectors)
 
 
 @pytest.fixture

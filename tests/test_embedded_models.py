@@ -132,3 +132,13 @@ def test_the_training_data_parses_and_leaves_out_the_probe() -> None:
     probe = probe_request()
     assert not any({pair.older.text, pair.newer.text} <= texts for pair in probe.pairs)
     assert timed.isdisjoint(note.text for note in probe.dated)
+
+
+def test_the_default_embedder_is_read_from_the_model_folder(
+    cli, llm, store, real_model, tmp_path, monkeypatch
+) -> None:
+    monkeypatch.setenv("MEMCLEAN_MODEL_DIR", str(tmp_path))
+    assert "model.safetensors is missing" in cli("clean", store, "--json", code=1).output
+
+    (tmp_path / SCREEN_BASE.name).symlink_to(SCREEN_BASE.locate(None))
+    assert cli("clean", store, "--json").data["changes"]

@@ -6,6 +6,7 @@ from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from functools import partial
+from pathlib import Path
 from typing import Any
 
 from memclean.errors import MemcleanError
@@ -29,12 +30,12 @@ def quiet_libraries() -> None:
     os.environ.setdefault("TRANSFORMERS_VERBOSITY", "error")
 
 
-def sentence_model(name: str) -> Embed:
+def sentence_model(name: str, model_dir: Path | None = None) -> Embed:
     quiet_libraries()
     if name == DEFAULT_EMBEDDER:  # the library takes longer to import than a night's notes to read
         from memclean.models.minilm import MiniLM
 
-        return MiniLM(SCREEN_BASE.locate(None)).vectors
+        return MiniLM(SCREEN_BASE.locate(model_dir)).vectors
     return partial(_library_model(name).encode, show_progress_bar=False)
 
 
@@ -51,7 +52,11 @@ def _library_model(name: str) -> Any:
 
 
 def sentence_vectors(
-    notes: Sequence[Note], model: str, cached: VectorCache, progress: Progress
+    notes: Sequence[Note],
+    model: str,
+    model_dir: Path | None,
+    cached: VectorCache,
+    progress: Progress,
 ) -> list[Vector]:
     texts: dict[Scope, set[str]] = defaultdict(set)
     for note in notes:
@@ -62,7 +67,8 @@ def sentence_vectors(
         for text, vector in cached.load(scope, wanted).items()
     }
     if missing := {(note.scope, note.text) for note in notes} - known.keys():
-        for fresh in _embedded(sorted(missing, key=lambda k: (len(k[1]), k)), model, progress):
+        by_length = sorted(missing, key=lambda key: (len(key[1]), key))
+        for fresh in _embedded(by_length, model, model_dir, progress):
             cached.save(fresh)
             known |= fresh
         gc.collect()  # a library's model has reference cycles, and the judge needs the room
@@ -70,9 +76,9 @@ def sentence_vectors(
 
 
 def _embedded(
-    wanted: Sequence[tuple[Scope, str]], model: str, progress: Progress
+    wanted: Sequence[tuple[Scope, str]], model: str, model_dir: Path | None, progress: Progress
 ) -> Iterator[dict[tuple[Scope, str], Vector]]:
-    embed = sentence_model(model)
+    embed = sentence_model(model, model_dir)
     for done, page in enumerate(pages(wanted, _CHECKPOINT)):
         progress("Embedding", done * _CHECKPOINT, len(wanted))
         yield dict(zip(page, unit(embed([text for _, text in page])), strict=True))

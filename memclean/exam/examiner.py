@@ -130,12 +130,13 @@ class Examiner:
         read = ((r, read_note(r.id, r.payload, workspace.settings.scope)) for r in records)
         readable = {record: note for record, note in read if not unreadable(note)}
         cached = VectorCache(workspace.state.database, self._model)
-        vectors = sentence_vectors(list(readable.values()), self._model, cached, workspace.progress)
+        notes, model_dir = list(readable.values()), workspace.settings.model_dir
+        vectors = sentence_vectors(notes, self._model, model_dir, cached, workspace.progress)
         return (replace(r, vector=vector) for r, vector in zip(readable, vectors, strict=True))
 
     @cached_property
     def _sentence_query(self) -> Callable[[str], Vector]:
-        embed = sentence_model(self._model)
+        embed = sentence_model(self._model, self._workspace.settings.model_dir)
         return cache(lambda text: embed([text])[0])
 
     def marks(self, copy: Copy) -> list[Mark]:

@@ -42,7 +42,7 @@ class Base:
         except Exception as error:  # the hub passes on whatever its HTTP client raises
             raise MemcleanError(
                 f"cannot download {self.repo} ({type(error).__name__}); "
-                "check the network, or name a folder that holds the models"
+                "check the network, or set model_dir to a folder that holds the models"
             ) from error
         return Path(paths[0]).parent
 

@@ -98,7 +98,7 @@ def _embedder(workspace: Workspace, sample: list[Record]) -> Check:
     stored = any(record.vector is not None for record in sample)
     if workspace.settings.embedder or not stored:
         model = workspace.settings.embedder or DEFAULT_EMBEDDER
-        sentence_model(model)
+        sentence_model(model, workspace.settings.model_dir)
         if not stored:
             return Check("embedder", "ok", f"notes are compared by {model}")
     if obstacles := workspace.own_embedder.obstacles(sample):

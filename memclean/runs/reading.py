@@ -156,7 +156,8 @@ class Reader:
         return [unit(self._workspace.own_embedder.dense(note.text)) for note in notes]
 
     def _sentence_vectors(self, notes: Sequence[Note]) -> list[Vector]:
-        return sentence_vectors(notes, self._model, self.vector_cache, self._workspace.progress)
+        model_dir, progress = self._workspace.settings.model_dir, self._workspace.progress
+        return sentence_vectors(notes, self._model, model_dir, self.vector_cache, progress)
 
 
 def _modelled(change: Change, newest: Sequence[Record]) -> Change:
