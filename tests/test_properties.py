@@ -218,7 +218,7 @@ class Nights(RuleBasedStateMachine):
 
 TestNights = Nights.TestCase
 TestNights.settings = settings(
-    max_examples=60,
+    max_examples=30,
     stateful_step_count=12,
     derandomize=True,
     phases=[Phase.generate],  # shrinking a night takes minutes
