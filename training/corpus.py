@@ -37,6 +37,12 @@ def read_threads(path: Path) -> list[Thread]:
     return threads
 
 
+def read_pairs(path: Path) -> list[tuple[str, str, str]]:
+    """Return each line's mark, older note and newer note."""
+    rows = (line.split(" | ") for line in _lines(path))
+    return [(mark, older, newer) for mark, older, newer in rows]
+
+
 def read_timings(path: Path) -> list[tuple[str, Kind]]:
     return [(line[2:], _KINDS[line[0]]) for line in _lines(path)]
 

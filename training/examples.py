@@ -1,4 +1,4 @@
-"""Turns threads and timing lists into labelled examples."""
+"""Turns threads, mined pairs and timing lists into labelled examples."""
 
 from __future__ import annotations
 
@@ -12,7 +12,7 @@ from memclean.candidates.neighbours import Search
 from memclean.judges.embedded.labels import REPEATS, UPDATES, Label
 from memclean.notes import Note
 from training.cache import Cache, Texts
-from training.corpus import Thread, read_threads, read_timings
+from training.corpus import Thread, read_pairs, read_threads, read_timings
 
 # For the marks of an older and a newer note of one thread: their relation, and the share of such
 # pairs that the reader is taught. Marks that leave the relation open are absent.
@@ -46,13 +46,16 @@ _RELATIONS = {
 }
 # A value that was itself announced as a change, and changes again. Rounds that lack these leave the
 # reader believing that a note with a word of change is never outdated.
-_CHAINS = {"!>": 0.9, ">!": 0.9, "!!": 0.7, ">>": 0.3, ">@": 0.25}
-_CHAINS_JOIN = 3
+_CHAINS = {"!>": 0.9, ">!": 0.9, "!!": 0.7}
+# These are less often right, and are dropped once there are enough of the others.
+_LOOSE_CHAINS = {">>": 0.3, ">@": 0.25}
+_CHAINS_JOIN, _LOOSE_CHAINS_LEAVE = 3, 5
 # Pairs about one fact whose exact relation is open. They teach the screen alone.
 _RELATED = {
     **dict.fromkeys([">@", ">=", ">>", "!>", "!!", "+>", "+!", "!+", "+%"], UPDATES),
     **dict.fromkeys(["+-", "-+", "=="], REPEATS),
 }
+_TURNED_SHARE = 0.15  # of mined repeats, which are also taught the other way round
 
 
 @dataclass(frozen=True)
@@ -74,13 +77,14 @@ class Example:
 
 
 def thread_examples(path: Path, round_number: int) -> Iterator[Example]:
+    chains = _CHAINS | _LOOSE_CHAINS if round_number < _LOOSE_CHAINS_LEAVE else _CHAINS
     for thread in read_threads(path):
         for (older_mark, older), (newer_mark, newer) in permutations(thread, 2):
             marks = older_mark + newer_mark
             if found := _RELATIONS.get(marks):
                 yield Example((newer, older), (found[0],), "threads", found[1])
-            elif marks in _CHAINS and round_number >= _CHAINS_JOIN:
-                yield Example((newer, older), (Label.REPLACES,), "chains", _CHAINS[marks])
+            elif marks in chains and round_number >= _CHAINS_JOIN:
+                yield Example((newer, older), (Label.REPLACES,), "chains", chains[marks])
             elif allowed := _RELATED.get(marks):
                 yield Example((newer, older), allowed, "related", 0.0)
 
@@ -99,6 +103,13 @@ def mined_examples(path: Path, cache: Cache, search: Search) -> Iterator[Example
             # An update goes last, where its cue words ("now", "no longer") tempt the most.
             older, newer = (pair.newer, pair.older) if a_mark in ">%" else (pair.older, pair.newer)
             yield Example((newer.text, older.text), (Label.BOTH,), "mined", 0.0)
+
+
+def pair_examples(path: Path) -> Iterator[Example]:
+    for mark, older, newer in read_pairs(path):
+        yield Example((newer, older), (_RELATIONS["@" + mark][0],), "pairs")
+        if mark in "=+-":
+            yield Example((older, newer), (_RELATIONS[mark + "@"][0],), "pairs", _TURNED_SHARE)
 
 
 def timing_examples(path: Path) -> Iterator[Example]:

@@ -14,7 +14,13 @@ from safetensors.torch import load_file, save_file
 from memclean.candidates.neighbours import Search
 from training.cache import Cache, Texts
 from training.corpus import DATA
-from training.examples import Example, mined_examples, thread_examples, timing_examples
+from training.examples import (
+    Example,
+    mined_examples,
+    pair_examples,
+    thread_examples,
+    timing_examples,
+)
 from training.fit_reader import fit_reader, new_adapter
 from training.fit_screen import fit_screen, hardest, load_screen
 from training.public import public_examples
@@ -29,7 +35,8 @@ class Round:
     """`mined` and `memora_mined` count the negatives added that no earlier round has shown.
 
     `easy_share` and `hard_share` of the examples already taught are taught again. `passed_share`
-    scales the chance of those that the round before could have drawn and did not.
+    scales the chance of those that the round before could have drawn and did not. With no
+    `screen_epochs`, the screen of the round before is kept.
     """
 
     rate: float
@@ -42,18 +49,11 @@ class Round:
 
 
 ROUNDS = (
-    Round(rate=7e-4, mined=1200, memora_mined=300),
-    Round(rate=6e-4, mined=3500, memora_mined=150, easy_share=0.03, hard_share=0.4),
-    Round(rate=5e-4, mined=400, memora_mined=50, easy_share=0.07, hard_share=0.8, passed_share=0.1),
-    Round(
-        rate=3e-4,
-        mined=700,
-        memora_mined=30,
-        easy_share=0.02,
-        hard_share=0.35,
-        passed_share=0,
-        screen_epochs=4,
-    ),
+    Round(7e-4, 1200, 300),
+    Round(6e-4, 3500, 150, easy_share=0.03, hard_share=0.4),
+    Round(5e-4, 400, 50, easy_share=0.07, hard_share=0.8, passed_share=0.1, screen_epochs=0),
+    Round(3e-4, 700, 30, easy_share=0.02, hard_share=0.35, passed_share=0, screen_epochs=4),
+    Round(5e-4, 900, 60, easy_share=0.02, hard_share=0.4, passed_share=0, screen_epochs=0),
 )
 
 
@@ -75,6 +75,8 @@ def gather(number: int, cache: Cache, public: Path) -> list[Example]:
     examples = list(public_examples(public, cache, search))
     for path in _files("threads", number):
         examples += [*thread_examples(path, number), *mined_examples(path, cache, search)]
+    for path in _files("pairs", number):
+        examples += pair_examples(path)
     for path in _files("timing", number):
         examples += timing_examples(path)
     return list({example.texts: example for example in examples}.values())
@@ -90,7 +92,7 @@ def _run(
     seed: int,
 ) -> None:
     examples = gather(number, cache, public)
-    if before and _files("threads", number) == _files("threads", number - 1):
+    if before and not settings.screen_epochs:
         screen = load_screen(before)
     else:
         screen = fit_screen(examples, cache, settings.screen_epochs, seed)
