@@ -12,7 +12,6 @@ from typing import Any
 
 import torch
 from safetensors.torch import load_file
-from torch import Tensor
 
 from memclean import dates
 from memclean.candidates.neighbours import Search
@@ -20,9 +19,9 @@ from memclean.judges.embedded.decide import Calibration
 from memclean.judges.embedded.judge import examine
 from memclean.judges.embedded.labels import Hint, Kind, Label
 from memclean.verdicts import Pair, Relation, Request
-from training.cache import Cache, Shelf, Texts, in_batches
+from training.cache import Cache, Shelf
 from training.corpus import DATA, Notebook, read_notebook
-from training.fit_reader import Learner, surprise
+from training.fit_reader import read, surprise
 from training.fit_screen import load_screen, states_of
 
 log = logging.getLogger(__name__)
@@ -41,8 +40,8 @@ class Scorer:
 
     def __init__(self, folder: Path, cache: Cache) -> None:
         self._cache, self._screen = cache, load_screen(folder)
-        self._adapter = {k: v.float() for k, v in load_file(folder / "reader.safetensors").items()}
-        self._logits = Shelf(folder / "logits", self._compute)
+        adapter = load_file(folder / "reader.safetensors")
+        self._logits = Shelf(folder / "logits", lambda inputs: read(adapter, inputs, cache))
 
     def length(self, text: str) -> int:
         return len(self._cache.token_states([text])[0])
@@ -55,16 +54,6 @@ class Scorer:
 
     def kinds(self, texts: Sequence[str]) -> list[list[float]]:
         return [row.tolist() for row in self._logits.get([(text,) for text in texts])]
-
-    def _compute(self, inputs: list[Texts]) -> list[Tensor]:
-        model = Learner(self._cache.deberta, self._adapter)
-        states = self._cache.lower_states(inputs)
-        head = "kind" if len(inputs[0]) == 1 else "relation"
-        rows = in_batches(
-            lambda batch: list(model.logits(head, [states[index] for index in batch])),
-            [len(state) for state in states],
-        )
-        return [row.clone() for row in rows]
 
 
 @dataclass(frozen=True, eq=False)
@@ -132,14 +121,14 @@ def _allowed(pair: Pair, notebook: Notebook) -> tuple[Label, ...]:
 
 def _fit(logits: list[list[float]], hints: list[Hint], cases: Sequence[Case]) -> dict[str, Any]:
     """Fit the weights of the two models, and a bias for each label, by maximum likelihood."""
-    read, allowed = torch.tensor(logits), [case.allowed for case in cases]
+    scores, allowed = torch.tensor(logits), [case.allowed for case in cases]
     repeat = torch.tensor([Hint(hint.repeat, 0.0).by_label() for hint in hints])
     update = torch.tensor([Hint(0.0, hint.update).by_label() for hint in hints])
     weights, biases = torch.tensor([1.0, 0.0, 0.0]), torch.zeros(len(Label))
     optimiser = torch.optim.Adam([weights.requires_grad_(), biases.requires_grad_()], 0.03)
     for _ in range(400):
         optimiser.zero_grad()
-        pooled = torch.stack([read, repeat, update], dim=-1) @ weights + biases
+        pooled = torch.stack([scores, repeat, update], dim=-1) @ weights + biases
         # The notebooks do not tell some labels apart, so the biases are held towards zero.
         (surprise(pooled, allowed).sum() + biases.square().sum()).backward()
         optimiser.step()
@@ -156,11 +145,11 @@ def _log_comparison(
 ) -> None:
     """Say how many updates each model finds alone, and both together, for a few false alarms."""
     alone = replace(pooled, screen_weights=[0.0, 0.0])
-    rows = [(hints[case], read) for case, read in zip(cases, logits, strict=True)]
+    rows = [(hints[case], row) for case, row in zip(cases, logits, strict=True)]
     scores = {
         "screen": [hint.update - max(hint.repeat, 0) for hint, _ in rows],
-        "reader": [alone.chances(read)[Label.REPLACES] for _, read in rows],
-        "both": [pooled.chances(read, hint)[Label.REPLACES] for hint, read in rows],
+        "reader": [alone.chances(row)[Label.REPLACES] for _, row in rows],
+        "both": [pooled.chances(row, hint)[Label.REPLACES] for hint, row in rows],
     }
     for name, found in scores.items():
         scored = list(zip(found, cases, strict=True))

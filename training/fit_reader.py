@@ -16,7 +16,7 @@ from torch.nn import functional
 from memclean.judges.embedded.labels import Kind, Label
 from memclean.models.deberta import Deberta
 from memclean.models.encoder import LAYERS, batches, pad
-from training.cache import FROZEN_LAYERS, WORKERS, Cache
+from training.cache import FROZEN_LAYERS, WORKERS, Cache, Texts, in_batches
 from training.examples import Example
 
 log = logging.getLogger(__name__)
@@ -77,6 +77,18 @@ def new_adapter(base: Deberta, seed: int) -> Adapter:
     adapter["kind.weight"] = 0.02 * torch.randn(len(Kind), adapter["relation.weight"].shape[1])
     adapter["kind.bias"] = torch.zeros(len(Kind))
     return adapter
+
+
+def read(adapter: Adapter, inputs: Sequence[Texts], cache: Cache) -> list[Tensor]:
+    """Return the logits for pairs, or else for single notes."""
+    model = Learner(cache.deberta, {name: tensor.float() for name, tensor in adapter.items()})
+    states = cache.lower_states(inputs)
+    head = "kind" if len(inputs[0]) == 1 else "relation"
+    rows = in_batches(
+        lambda batch: list(model.logits(head, [states[index] for index in batch])),
+        [len(state) for state in states],
+    )
+    return [row.clone() for row in rows]
 
 
 def fit_reader(

@@ -6,9 +6,11 @@ import json
 import logging
 import re
 from collections import Counter
-from dataclasses import dataclass, replace
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
+import torch
 from safetensors.torch import load_file, save_file
 
 from memclean.candidates.neighbours import Search
@@ -21,7 +23,7 @@ from training.examples import (
     thread_examples,
     timing_examples,
 )
-from training.fit_reader import fit_reader, new_adapter
+from training.fit_reader import Adapter, fit_reader, new_adapter, read, surprise
 from training.fit_screen import fit_screen, hardest, load_screen
 from training.public import public_examples
 
@@ -35,8 +37,11 @@ class Round:
     """`mined` and `memora_mined` count the negatives added that no earlier round has shown.
 
     `easy_share` and `hard_share` of the examples already taught are taught again. `passed_share`
-    scales the chance of those that the round before could have drawn and did not. With no
-    `screen_epochs`, the screen of the round before is kept.
+    scales the chance of those that the round before could have drawn and did not, and `new_share`
+    that of the rest. With no `screen_epochs`, the screen of the round before is kept.
+
+    The screen chooses the mined negatives. With `sifted`, it chooses that many, and the reader
+    keeps those of them that it gets most wrong: reading costs under half of what learning does.
     """
 
     rate: float
@@ -45,7 +50,10 @@ class Round:
     easy_share: float = 0.0
     hard_share: float = 0.0
     passed_share: float = 1.0
+    new_share: float = 1.0
     screen_epochs: int = 3
+    sifted: int = 0
+    easy_share_of: Mapping[str, float] = field(default_factory=dict)  # for small sources
 
 
 ROUNDS = (
@@ -54,6 +62,17 @@ ROUNDS = (
     Round(5e-4, 400, 50, easy_share=0.07, hard_share=0.8, passed_share=0.1, screen_epochs=0),
     Round(3e-4, 700, 30, easy_share=0.02, hard_share=0.35, passed_share=0, screen_epochs=4),
     Round(5e-4, 900, 60, easy_share=0.02, hard_share=0.4, passed_share=0, screen_epochs=0),
+    Round(
+        4e-4,
+        2000,
+        120,
+        easy_share=0.015,
+        hard_share=0.35,
+        passed_share=0,
+        new_share=0.62,
+        sifted=6000,
+        easy_share_of={"memora": 0.3, "timing": 0.35},
+    ),
 )
 
 
@@ -102,12 +121,18 @@ def _run(
     offered = {e.texts for e in gather(number - 1, cache, public) if e.share} if before else set()
     weighed = (_weighed(example, losses, offered, settings) for example in examples)
     lesson = [example for example in weighed if example.drawn(f"{seed}:{number}")]
-    for source, count in (("mined", settings.mined), ("memora-mined", settings.memora_mined)):
-        unseen = [e for e in examples if e.source == source and e.texts not in losses]
-        lesson += hardest(unseen, screen, cache, count)
+    start = load_file(before / "reader.safetensors") if before else new_adapter(cache.deberta, seed)
+    ours, memoras = (
+        [e for e in examples if e.source == source and e.texts not in losses]
+        for source in ("mined", "memora-mined")
+    )
+    mined = hardest(ours, screen, cache, settings.sifted or settings.mined)
+    if settings.sifted:
+        losses.update(_losses(start, mined, cache))
+        mined.sort(key=lambda example: -losses[example.texts])
+    lesson += mined[: settings.mined] + hardest(memoras, screen, cache, settings.memora_mined)
     log.info("round %d: %s", number, dict(Counter(example.source for example in lesson)))
 
-    start = load_file(before / "reader.safetensors") if before else new_adapter(cache.deberta, seed)
     draft = folder / "draft.safetensors"
     adapter, new_losses = fit_reader(start, lesson, cache, settings.rate, seed + number, draft)
     losses.update(zip((example.texts for example in lesson), new_losses, strict=True))
@@ -120,10 +145,17 @@ def _weighed(
 ) -> Example:
     """Spend the round on what is new or was found hard."""
     if example.texts not in losses:
-        scale = settings.passed_share if example.texts in offered else 1.0
+        scale = settings.passed_share if example.texts in offered else settings.new_share
         return replace(example, share=example.share * scale)
-    was_easy = losses[example.texts] < _EASY
-    return replace(example, share=settings.easy_share if was_easy else settings.hard_share)
+    if losses[example.texts] >= _EASY:
+        return replace(example, share=settings.hard_share)
+    return replace(example, share=settings.easy_share_of.get(example.source, settings.easy_share))
+
+
+def _losses(adapter: Adapter, examples: list[Example], cache: Cache) -> dict[Texts, float]:
+    texts = [example.texts for example in examples]
+    misses = surprise(torch.stack(read(adapter, texts, cache)), [e.allowed for e in examples])
+    return dict(zip(texts, misses.tolist(), strict=True))
 
 
 def _read_losses(folder: Path | None) -> dict[Texts, float]:
