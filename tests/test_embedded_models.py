@@ -14,7 +14,7 @@ from memclean.models.deberta import Deberta
 from memclean.models.minilm import MiniLM
 from memclean.notes import Note
 from memclean.verdicts import Pair, Relation, Request
-from training.corpus import DATA, read_threads, read_timings
+from training.corpus import DATA, read_pairs, read_threads, read_timings
 
 TINY = {"vocab_size": 30, "hidden_size": 24, "intermediate_size": 32, "initializer_range": 0.3}
 
@@ -128,6 +128,9 @@ def test_the_default_embedder_gives_the_librarys_vectors_and_reads_to_the_end() 
 def test_the_training_data_parses_and_leaves_out_the_probe() -> None:
     threads = [thread for path in DATA.glob("threads/*.txt") for thread in read_threads(path)]
     texts = {text for thread in threads for _, text in thread}
+    mined = [pair for path in DATA.glob("pairs/**/*.txt") for pair in read_pairs(path)]
+    assert {mark for mark, _, _ in mined} == set("=+->%~")
+    texts |= {text for _, *both in mined for text in both}
     timed = {text for path in DATA.glob("timing/*.txt") for text, _ in read_timings(path)}
     probe = probe_request()
     assert not any({pair.older.text, pair.newer.text} <= texts for pair in probe.pairs)

@@ -24,6 +24,8 @@ LIMITS = Calibration(
     replaces=0.9,
     passing=0.9,
     review=0.2,
+    covers_in_one_language=0.97,
+    loose_repeat=1.0,
 )
 ALIKE = Hint(0.0, 0.0)  # just enough to pass the screen
 
@@ -231,6 +233,8 @@ def test_every_question_is_answered_and_nothing_is_truncated() -> None:
     [
         ("Lives in Bern and owns a kiln", ["Lives in Bern", "Owns a kiln"]),
         ("Vive en Soria y tiene un horno", ["Vive en Soria", "Tiene un horno"]),
+        ("Rents a flat and walks every day", ["Rents a flat", "Walks every day"]),
+        ("Vive en Soria y nada todos los días", ["Vive en Soria", "Nada todos los días"]),
         ("Swims on Mondays and Fridays at six", []),
         ("Le gustan el pan y el queso", []),
     ],

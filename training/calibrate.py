@@ -18,9 +18,10 @@ from memclean.candidates.neighbours import Search
 from memclean.judges.embedded.decide import Calibration
 from memclean.judges.embedded.judge import examine
 from memclean.judges.embedded.labels import Hint, Kind, Label
+from memclean.notes import Note
 from memclean.verdicts import Pair, Relation, Request
 from training.cache import Cache, Shelf
-from training.corpus import DATA, Notebook, read_notebook
+from training.corpus import DATA, Notebook, read_notebook, read_pairs
 from training.fit_reader import read, surprise
 from training.fit_screen import load_screen, states_of
 
@@ -31,6 +32,11 @@ _LOSS_BUDGET = 0.002  # share of true facts that each kind of removal may cost
 # The notebooks hold too few mistakes to justify going lower than these.
 _LEAST_TO_ACT = {"covers": 0.85, "replaces": 0.8, "passing": 0.8}
 _REVIEW = 0.1
+_LOOSE_REPEAT = 1.0
+_LEAST_IN_ONE_LANGUAGE = 0.9
+_CHATTER_PRECISION = 0.98
+# The marks of a mined pair under which each repeat loses nothing; of equals, the longer stays.
+_SAFE_MARKS = {Relation.SAME: "=+-", Relation.NEWER_COVERS: "=+", Relation.OLDER_COVERS: "=-"}
 _ALARMS = 5
 _UNRELATED = (Label.BOTH, Label.REPLACES_PART)
 
@@ -82,7 +88,16 @@ def calibrate(scorer: Scorer, cache: Cache) -> Calibration:
     bars = [
         round(sorted(found)[int(len(found) * _SCREEN_MISSES)], 2) for found in (repeats, updates)
     ]
-    unfitted = Calibration(bars, 1.0, [], [], review=_REVIEW, **_LEAST_TO_ACT)
+    unfitted = Calibration(
+        screen=bars,
+        reader_weight=1.0,
+        screen_weights=[],
+        biases=[],
+        review=_REVIEW,
+        covers_in_one_language=_LEAST_IN_ONE_LANGUAGE,
+        loose_repeat=_LOOSE_REPEAT,
+        **_LEAST_TO_ACT,
+    )
     known = [case for case in cases if case.allowed and unfitted.admits(case.pair, hints[case])]
     positives = len(repeats) + len(updates)
     log.info("%d pairs, %d positive, %d pass the screen", len(cases), positives, len(known))
@@ -96,7 +111,8 @@ def calibrate(scorer: Scorer, cache: Cache) -> Calibration:
     limits = {
         name: max(least, _threshold(mistakes[name], facts)) for name, least in _LEAST_TO_ACT.items()
     }
-    return replace(loose, **limits)
+    in_one_language = max(limits["covers"], _chatter_threshold(scorer, loose))
+    return replace(loose, **limits, covers_in_one_language=in_one_language)
 
 
 def _allowed(pair: Pair, notebook: Notebook) -> tuple[Label, ...]:
@@ -186,6 +202,27 @@ def _timing_mistakes(notebooks: Sequence[Notebook], scorer: Scorer) -> list[floa
         and (dates.last_day(note.text, note.day) or notebook.now) < notebook.now
     ]
     return torch.tensor(scorer.kinds(at_risk)).softmax(-1)[:, Kind.PLAN].tolist()
+
+
+def _chatter_threshold(scorer: Scorer, loose: Calibration) -> float:
+    """Return the lowest threshold for repeats that is precise enough on stores of small talk."""
+    marks = {
+        Pair(Note(older, older), Note(newer, newer)): mark
+        for path in sorted(DATA.glob("pairs/calibration/*.txt"))
+        for mark, older, newer in read_pairs(path)
+    }
+    verdicts = examine(Request(tuple(marks)), scorer, loose).verdicts
+    repeats = [
+        (verdict.confidence, mark in _SAFE_MARKS[verdict.relation])
+        for pair, mark in marks.items()
+        if (verdict := verdicts[pair.key]).relation in _SAFE_MARKS
+    ]
+    for hundredths in range(round(100 * loose.covers_in_one_language), 100):
+        safe = [is_safe for confidence, is_safe in repeats if 100 * confidence >= hundredths]
+        log.info("small talk: %d of %d repeats right from 0.%d", sum(safe), len(safe), hundredths)
+        if sum(safe) >= _CHATTER_PRECISION * len(safe):
+            break
+    return hundredths / 100
 
 
 def _threshold(mistakes: list[float], facts: int) -> float:

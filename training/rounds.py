@@ -73,6 +73,17 @@ ROUNDS = (
         sifted=6000,
         easy_share_of={"memora": 0.3, "timing": 0.35},
     ),
+    Round(
+        2e-4,
+        1300,
+        40,
+        easy_share=0.012,
+        hard_share=0.2,
+        passed_share=0.1,
+        screen_epochs=0,
+        sifted=6000,
+        easy_share_of={"memora": 0.15, "timing": 0.4},
+    ),
 )
 
 

@@ -8,8 +8,10 @@ _OPENS_A_CLAUSE = (
     r"|its|es|son|era|fue|ha|hay|está|están|tiene|tienen|va|van|hace|lleva|usa|vive|trabaja|habla"
     r"|must|should|debe|necesita|se|me|le|les|lo|no|su|sus|también|nunca|siempre)\b"
     # Any other word that ends like a verb and is followed by what follows a verb.
-    r"|[a-z]+(?<!day)(?:s|ed) (?:an?|the|his|her|their|no|in|at|on|to|with|for|as|\d+|[A-Z]\w*)\b"
-    r"|[a-zñ]+[aeó]n? (?:una?|el|la|los|las|su|sus|en|a|al|con|como|\d+|[A-Z]\w*)\b"
+    r"|[a-z]+(?<!day)(?:s|ed) (?:an?|the|his|her|its|their|no|all|both|each|every|some"
+    r"|in|at|on|to|with|for|as|\d+|[A-Z]\w*)\b"
+    r"|[a-zñ]+[aeó]n? (?:una?|el|la|los|las|su|sus|tod[oa]s?|amb[oa]s|cada"
+    r"|en|a|al|con|como|\d+|[A-Z]\w*)\b"
 )
 _JOINT = re.compile(rf";\s+|,? (?:and|but|y|pero) (?={_OPENS_A_CLAUSE})")
 _FEWEST_WORDS = 2

@@ -17,9 +17,6 @@ from memclean.verdicts import Lifetime, Pair, Relation, Timing, Verdict
 Logits = Sequence[float]
 
 _NO_HINT = Hint(0.0, 0.0)
-# Within one language, the models take a shared mood for a repeat. So such a repeat needs this
-# chance to be acted on, and this hint to be read at all if it is loosely worded.
-_ONE_LANGUAGE_CHANCE, _LOOSE_HINT = 0.97, 1.0
 _EVEN = 0.02
 _CLAUSE_STANDS = 0.8
 _BOTH_STAND = "Each note says something of its own."
@@ -45,6 +42,10 @@ class Calibration:
     `biases` pool the two models' logits, allowing for how rare each label is in a notebook. The
     rest are chances: from `covers`, `replaces` and `passing` up the judge acts, and from `review`
     up it is unsure.
+
+    Within one language, the models take a shared mood for a repeat. So such a repeat needs
+    `covers_in_one_language` to be acted on, and if loosely worded a hint of `loose_repeat` to be
+    read at all.
     """
 
     screen: Sequence[float]
@@ -55,6 +56,8 @@ class Calibration:
     replaces: float
     passing: float
     review: float
+    covers_in_one_language: float
+    loose_repeat: float
 
     @classmethod
     def read(cls, path: Path) -> Calibration:
@@ -62,7 +65,7 @@ class Calibration:
 
     def admits(self, pair: Pair, hint: Hint) -> bool:
         bars = Hint(*self.screen)
-        if hint.update >= bars.update or hint.repeat >= max(bars.repeat, _LOOSE_HINT):
+        if hint.update >= bars.update or hint.repeat >= max(bars.repeat, self.loose_repeat):
             return True
         return hint.repeat >= bars.repeat and not guards.is_loosely_worded(pair)
 
@@ -81,7 +84,7 @@ def verdict(pair: Pair, hint: Hint, logits: Logits, limits: Calibration) -> Verd
     chance = limits.chances(logits, hint)
     newer_covers = chance[Label.SAME] + chance[Label.NEWER_COVERS]
     older_covers = chance[Label.SAME] + chance[Label.OLDER_COVERS]
-    covers = max(limits.covers, _ONE_LANGUAGE_CHANCE if guards.may_share_a_language(pair) else 0)
+    covers = limits.covers_in_one_language if guards.may_share_a_language(pair) else limits.covers
     claims = [
         (Relation.NEWER_COVERS, newer_covers, covers),
         (Relation.OLDER_COVERS, older_covers, covers),

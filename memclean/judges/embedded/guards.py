@@ -61,10 +61,11 @@ def may_share_a_language(pair: Pair) -> bool:
 
 def is_loosely_worded(pair: Pair) -> bool:
     """Tell whether the shorter note has a word that the other, in the same language, lacks."""
+    if not may_share_a_language(pair):
+        return False
     shorter, longer = _by_length(pair)
     stems = {word[:_STEM] for word in longer}
-    unmatched = (len(word) >= _STEM and word[:_STEM] not in stems for word in shorter)
-    return may_share_a_language(pair) and any(unmatched)
+    return any(len(word) >= _STEM and word[:_STEM] not in stems for word in shorter)
 
 
 def _is_scrap_beside_summary(pair: Pair) -> bool:
@@ -101,17 +102,18 @@ def _exact_strings(removed: str, kept: str) -> set[str]:
 
 def _missing_names(removed: str, kept: str) -> set[str]:
     kept_words = set(wording.words(kept))
-    same_language = lexicon.is_spanish(removed) is lexicon.is_spanish(kept) is not None
+    surely_one_language = lexicon.is_spanish(removed) is lexicon.is_spanish(kept) is not None
     named = wording.names(removed)
     # English also drops the article before a plain noun ("Rent is ..."), which is then translated.
-    if (subject := _SUBJECT.match(removed)) and (same_language or lexicon.is_spanish(removed)):
+    subject = _SUBJECT.match(removed)
+    if subject and (surely_one_language or lexicon.is_spanish(removed)):
         named |= set(lexicon.after_plain_subject(subject[1]))
     missing = {
         name
         for name in named - kept_words - lexicon.COMMON_NOUNS
         if len(name) > 1 and not lexicon.calendar_words(name, generous=True)
     }
-    if same_language:
+    if surely_one_language:
         return missing
     # Places and languages change their names in translation: Londres, inglés, Alemania.
     return {
