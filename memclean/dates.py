@@ -59,7 +59,7 @@ _UNPLACEABLE = re.compile(
     r"\b(?:spring|summer|autumn|(?:this|next|the) fall|winter|christmas|easter|quarter|q[1-4]"
     r"|semester|further notice|primavera|verano|otono|invierno|navidad(?:es)?|semana santa"
     r"|trimestre|semestre|nuevo aviso|(?:few|several|couple of|unos|unas|varios|varias|par de) "
-    rf"(?:{_UNIT})(?:e?s)?)\b"
+    rf"(?:{_UNIT})(?:e?s)?|(?:a(?= \w+day)|any|un|cualquier) {_WEEKDAY})\b"
 )
 # So may a time word that is left over once the expressions read, each now a §, are taken out.
 _UNREAD = re.compile(

@@ -69,6 +69,8 @@ def test_last_day(text, end):
         "Starts today a course of eighteen months",
         "Back twenty-one days from today",
         "Friday after next",
+        "Never books a flight on a Monday",
+        "Puede quedar cualquier sábado",
         "Hoy reservó el vuelo para el 25",
         "Today booked a trip in Sept",
         "in 999 years " * 8,

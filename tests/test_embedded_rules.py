@@ -103,13 +103,6 @@ def test_a_repeat_needs_the_screen_to_agree() -> None:
         ("Is hopeful", "Is determined", 3, Relation.UNSURE),
         ("Is hopeful", "Is optimistic", 5, Relation.SAME),
         ("Has a dog", "Tiene un perro", 3, Relation.SAME),
-        (
-            "Sells honey",
-            "Keeps bees on the roof and jars their honey in autumn",
-            9,
-            Relation.UNSURE,
-        ),
-        ("Keeps bees", "Keeps bees on the roof and jars their honey in autumn", 9, Relation.SAME),
     ],
 )
 def test_a_repeat_within_one_language_needs_more(a, b, lead, expected) -> None:

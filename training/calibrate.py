@@ -30,11 +30,11 @@ log = logging.getLogger(__name__)
 _SCREEN_MISSES = 0.03  # share of repeats, and of updates, that it may turn away
 _LOSS_BUDGET = 0.002  # share of true facts that each kind of removal may cost
 # The notebooks hold too few mistakes to justify going lower than these.
-_LEAST_TO_ACT = {"covers": 0.85, "replaces": 0.8, "passing": 0.8}
+_LEAST_TO_ACT = {"covers": 0.85, "replaces": 0.86, "passing": 0.8}
 _REVIEW = 0.1
 _LOOSE_REPEAT = 1.0
 _LEAST_IN_ONE_LANGUAGE = 0.9
-_CHATTER_PRECISION = 0.98
+_CHATTER_PRECISION = 0.95
 # The marks of a mined pair under which each repeat loses nothing; of equals, the longer stays.
 _SAFE_MARKS = {Relation.SAME: "=+-", Relation.NEWER_COVERS: "=+", Relation.OLDER_COVERS: "=-"}
 _ALARMS = 5

@@ -19,7 +19,6 @@ _WORD = re.compile(r"\w+")
 _SUBJECT = re.compile(r"(\w+)(?:['’]s| (?:is|has|was|had|es|tiene|está|era|fue))\b")
 _ALIKE_SPELLING = 0.7
 _STEM = 4
-_SUMMARY_RATIO = 3
 
 
 def objection(pair: Pair, relation: Relation) -> str:
@@ -33,8 +32,6 @@ def objection(pair: Pair, relation: Relation) -> str:
         if lexicon.opens_with_the_user(older) and lexicon.opens_with_a_relative(newer):
             return "one is about the user, and one about a relative"
         return "the change may be only for a while" if lexicon.pauses(newer) else ""
-    if _is_scrap_beside_summary(pair):
-        return "the short one has words that the long one lacks"
     if relation is Relation.SAME:
         return missing_from(newer, older) or missing_from(older, newer)
     if relation is Relation.NEWER_COVERS:
@@ -63,19 +60,11 @@ def is_loosely_worded(pair: Pair) -> bool:
     """Tell whether the shorter note has a word that the other, in the same language, lacks."""
     if not may_share_a_language(pair):
         return False
-    shorter, longer = _by_length(pair)
+    shorter, longer = sorted(
+        (lexicon.after_plain_subject(note.text) for note in (pair.older, pair.newer)), key=len
+    )
     stems = {word[:_STEM] for word in longer}
     return any(len(word) >= _STEM and word[:_STEM] not in stems for word in shorter)
-
-
-def _is_scrap_beside_summary(pair: Pair) -> bool:
-    """A long note seems to the reader to hold any short remark on its topic."""
-    shorter, longer = _by_length(pair)
-    return len(longer) > _SUMMARY_RATIO * len(shorter) and is_loosely_worded(pair)
-
-
-def _by_length(pair: Pair) -> list[list[str]]:
-    return sorted((lexicon.after_plain_subject(n.text) for n in (pair.older, pair.newer)), key=len)
 
 
 def missing_from(kept: str, removed: str) -> str:
