@@ -27,7 +27,7 @@ from training.fit_screen import load_screen, states_of
 
 log = logging.getLogger(__name__)
 
-_SCREEN_MISSES = 0.03  # share of repeats, and of updates, that it may turn away
+_SCREEN_MISSES = Hint(repeat=0.03, update=0.02)  # the shares that it may turn away
 _LOSS_BUDGET = 0.002  # share of true facts that each kind of removal may cost
 # The notebooks hold too few mistakes to justify going lower than these.
 _LEAST_TO_ACT = {"covers": 0.85, "replaces": 0.86, "passing": 0.8}
@@ -86,7 +86,8 @@ def calibrate(scorer: Scorer, cache: Cache) -> Calibration:
     repeats = [hint.repeat for case, hint in hints.items() if Label.SAME in case.allowed]
     updates = [hint.update for case, hint in hints.items() if Label.REPLACES in case.allowed]
     bars = [
-        round(sorted(found)[int(len(found) * _SCREEN_MISSES)], 2) for found in (repeats, updates)
+        round(sorted(found)[int(len(found) * share)], 2)
+        for found, share in zip((repeats, updates), _SCREEN_MISSES, strict=True)
     ]
     unfitted = Calibration(
         screen=bars,
@@ -149,6 +150,8 @@ def _fit(logits: list[list[float]], hints: list[Hint], cases: Sequence[Case]) ->
         (surprise(pooled, allowed).sum() + biases.square().sum()).backward()
         optimiser.step()
     (reader, *screen), offsets = ([round(x, 3) for x in row.tolist()] for row in (weights, biases))
+    # The notebooks mark no partial updates, and its own bias would draw chance from whole ones.
+    offsets[Label.REPLACES_PART] = offsets[Label.REPLACES]
     return {"reader_weight": reader, "screen_weights": screen, "biases": offsets}
 
 
