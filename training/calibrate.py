@@ -29,7 +29,8 @@ log = logging.getLogger(__name__)
 
 _SCREEN_MISSES = Hint(repeat=0.03, update=0.02)  # the shares that it may turn away
 _LOSS_BUDGET = 0.002  # share of true facts that each kind of removal may cost
-# The notebooks hold too few mistakes to justify going lower than these.
+# The notebooks hold too few mistakes to justify going lower than these. The floor for `replaces`
+# is the lowest at which hermes-notebook, a development set, loses under 1% of its facts.
 _LEAST_TO_ACT = {"covers": 0.85, "replaces": 0.86, "passing": 0.8}
 _REVIEW = 0.1
 _LOOSE_REPEAT = 1.0
