@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from enum import StrEnum
 from functools import cached_property
 from typing import NamedTuple
 
-from memclean.notes import Note
+from memclean.notes import Note, Scope
 
 PairKey = tuple[int, int]
 
@@ -95,12 +96,16 @@ class Timing:
 
 @dataclass(frozen=True)
 class Request:
-    """One call's work: pairs to compare, dated notes to classify, notes to put into `language`."""
+    """One call's work: pairs to compare, dated notes to classify, notes to put into `language`.
+
+    `samples` show what each scope's notes are like. Nothing is asked about them.
+    """
 
     pairs: tuple[Pair, ...] = ()
     dated: tuple[Note, ...] = ()
     to_translate: tuple[Note, ...] = ()
     language: str = ""
+    samples: Mapping[Scope, Sequence[Note]] = field(default_factory=dict, compare=False)
 
     @cached_property
     def notes(self) -> tuple[Note, ...]:

@@ -24,8 +24,8 @@ LIMITS = Calibration(
     replaces=0.9,
     passing=0.9,
     review=0.2,
-    covers_in_one_language=0.97,
     loose_repeat=1.0,
+    in_small_talk=0.995,
 )
 ALIKE = Hint(0.0, 0.0)  # just enough to pass the screen
 
@@ -98,15 +98,27 @@ def test_a_repeat_needs_the_screen_to_agree() -> None:
 
 
 @pytest.mark.parametrize(
-    ("a", "b", "lead", "expected"),
+    ("older", "newer", "label", "acts"),
     [
-        ("Is hopeful", "Is determined", 3, Relation.UNSURE),
-        ("Is hopeful", "Is optimistic", 5, Relation.SAME),
-        ("Has a dog", "Tiene un perro", 3, Relation.SAME),
+        ("Loves the choir", "Enjoys singing there", Label.SAME, False),
+        ("Has a dog", "Tiene un perro", Label.SAME, True),
+        ("Loves the choir", "Sings, and loves her choir", Label.NEWER_COVERS, True),
+        ("Sings, and loves her choir", "Loves the choir", Label.OLDER_COVERS, True),
+        ("Sings, and loves her choir", "Loves the choir", Label.NEWER_COVERS, False),
+        ("Thinks Ivo is great", "Thinks Ivo's jam is great", Label.NEWER_COVERS, False),
+        ("It was the best", "It was", Label.OLDER_COVERS, False),
+        ("The trip is a must", "The trip went well", Label.REPLACES, False),
     ],
 )
-def test_a_repeat_within_one_language_needs_more(a, b, lead, expected) -> None:
-    assert decide.verdict(pair(a, b), ALIKE, logits(Label.SAME, lead), LIMITS).relation is expected
+def test_small_talk_needs_more_unless_translated_or_in_the_same_words(older, newer, label, acts):
+    def is_acted_on(lead: float, small_talk: bool) -> bool:
+        read = logits(label, lead)
+        found = decide.verdict(pair(older, newer), ALIKE, read, LIMITS, small_talk=small_talk)
+        return found.relation is not Relation.UNSURE
+
+    assert is_acted_on(3, small_talk=True) is acts
+    assert is_acted_on(3, small_talk=False)
+    assert is_acted_on(7, small_talk=True)
 
 
 def test_a_loose_likeness_is_read_only_on_a_strong_hint() -> None:
@@ -123,9 +135,14 @@ def test_a_loose_likeness_is_read_only_on_a_strong_hint() -> None:
         ("User drives a van", "User's aunt drives a jeep", Relation.UNSURE),
         ("El usuario vive en Soria", "Su tío se ha mudado a Lugo", Relation.UNSURE),
         ("User's aunt drives a van", "Her aunt drives a jeep", Relation.CONFLICT),
+        ("User eats fish", "Ivo doesn't touch seafood", Relation.UNSURE),
+        ("El usuario vive en Soria", "Ivo se ha mudado a Lugo", Relation.UNSURE),
+        ("User drives a van", "Recently has taken to cycling", Relation.CONFLICT),
+        ("User drives a van", "She is now on a bicycle", Relation.CONFLICT),
+        ("El usuario vive en Soria", "Ahora se ha mudado a Lugo", Relation.CONFLICT),
     ],
 )
-def test_a_relatives_news_does_not_outdate_the_users(older, newer, expected) -> None:
+def test_anothers_news_does_not_outdate_the_users(older, newer, expected) -> None:
     verdict = decide.verdict(pair(older, newer), ALIKE, logits(Label.REPLACES), LIMITS)
     assert verdict.relation is expected
 
@@ -201,6 +218,9 @@ class EagerModels:
     def screen(self, pairs: Sequence[tuple[str, str]]) -> list[Hint]:
         return [Hint(-5.0, 1.0 if a[0] == b[0] else -5.0) for a, b in pairs]
 
+    def small_talk(self, texts: Sequence[str]) -> list[float]:
+        return [-5.0] * len(texts)
+
     def relations(self, pairs: Sequence[tuple[str, str]]) -> list[list[float]]:
         self.read += [newer for _, newer in pairs]
         return [logits(Label.REPLACES) for _ in pairs]
@@ -234,6 +254,34 @@ def test_every_question_is_answered_and_nothing_is_truncated() -> None:
 )
 def test_clauses(text: str, expected: list[str]) -> None:
     assert clauses(text) == expected
+
+
+class ChattyModels(EagerModels):
+    """Hears small talk in a note that exclaims, and is only fairly sure of each conflict."""
+
+    def small_talk(self, texts: Sequence[str]) -> list[float]:
+        assert max(map(self.length, texts), default=0) <= judge.MAX_TOKENS
+        return [2.0 * text.count("!") - 1.5 for text in texts]
+
+    def relations(self, pairs: Sequence[tuple[str, str]]) -> list[list[float]]:
+        return [logits(Label.REPLACES, 3) for _ in pairs]
+
+
+@pytest.mark.parametrize(
+    ("newer", "sample", "expected"),
+    [
+        ("Loves it there!", [], Relation.CONFLICT),
+        ("Loves it there!!", [], Relation.UNSURE),
+        ("Lives in Basel", ["Wow!"] * 20, Relation.UNSURE),
+        ("Lives in Basel", ["Wow!"] * 19, Relation.CONFLICT),
+        ("Lives in Basel", ["Wow!"] * 10 + ["Has a kiln"] * 10, Relation.CONFLICT),
+        ("Lives in Basel", ["Wow! " * (judge.MAX_TOKENS + 1)] * 20, Relation.CONFLICT),
+    ],
+)
+def test_small_talk_is_told_from_both_notes_or_from_their_scope(newer, sample, expected) -> None:
+    asked = pair("Lives in Bern", newer)
+    request = Request((asked,), samples={asked.older.scope: list(map(note, sample))})
+    assert judge.examine(request, ChattyModels(), LIMITS).verdicts[asked.key].relation is expected
 
 
 def test_a_compound_note_stays_if_one_clause_stands() -> None:

@@ -31,7 +31,7 @@ def main() -> None:
     folder = train(cache, args.public, args.seed)
     calibration = calibrate(Scorer(folder, cache), cache)
     args.out.mkdir(parents=True, exist_ok=True)
-    for name in ("reader.safetensors", "screen.safetensors"):
+    for name in ("reader.safetensors", "screen.safetensors", "small-talk.safetensors"):
         shutil.copyfile(folder / name, args.out / name)
     (args.out / "calibration.json").write_text(json.dumps(asdict(calibration), indent=2) + "\n")
 

@@ -15,6 +15,7 @@ from safetensors.torch import load_file
 
 from memclean import dates
 from memclean.candidates.neighbours import Search
+from memclean.judges.embedded import small_talk
 from memclean.judges.embedded.decide import Calibration
 from memclean.judges.embedded.judge import examine
 from memclean.judges.embedded.labels import Hint, Kind, Label
@@ -29,12 +30,13 @@ log = logging.getLogger(__name__)
 
 _SCREEN_MISSES = Hint(repeat=0.03, update=0.02)  # the shares that it may turn away
 _LOSS_BUDGET = 0.002  # share of true facts that each kind of removal may cost
-# The notebooks hold too few mistakes to justify going lower than these. The floor for `replaces`
-# is the lowest at which hermes-notebook, a development set, loses under 1% of its facts.
-_LEAST_TO_ACT = {"covers": 0.85, "replaces": 0.86, "passing": 0.8}
+# The notebooks hold too few mistakes to justify going lower than these.
+_LEAST_TO_ACT = {"covers": 0.85, "replaces": 0.8, "passing": 0.8}
 _REVIEW = 0.1
 _LOOSE_REPEAT = 1.0
-_LEAST_IN_ONE_LANGUAGE = 0.9
+# Real small talk is harder than the model-written kind. This floor was chosen on mem0-locomo-dump,
+# a development set.
+_LEAST_IN_SMALL_TALK = 0.97
 _CHATTER_PRECISION = 0.95
 # The marks of a mined pair under which each repeat loses nothing; of equals, the longer stays.
 _SAFE_MARKS = {Relation.SAME: "=+-", Relation.NEWER_COVERS: "=+", Relation.OLDER_COVERS: "=-"}
@@ -47,6 +49,7 @@ class Scorer:
 
     def __init__(self, folder: Path, cache: Cache) -> None:
         self._cache, self._screen = cache, load_screen(folder)
+        self._small_talk = load_file(folder / "small-talk.safetensors")
         adapter = load_file(folder / "reader.safetensors")
         self._logits = Shelf(folder / "logits", lambda inputs: read(adapter, inputs, cache))
 
@@ -55,6 +58,9 @@ class Scorer:
 
     def screen(self, pairs: Sequence[tuple[str, str]]) -> list[Hint]:
         return self._screen.score(states_of([(b, a) for a, b in pairs], self._cache))
+
+    def small_talk(self, texts: Sequence[str]) -> list[float]:
+        return small_talk.score(self._small_talk, self._cache.token_states(texts))
 
     def relations(self, pairs: Sequence[tuple[str, str]]) -> list[list[float]]:
         return [row.tolist() for row in self._logits.get([(b, a) for a, b in pairs])]
@@ -96,8 +102,8 @@ def calibrate(scorer: Scorer, cache: Cache) -> Calibration:
         screen_weights=[],
         biases=[],
         review=_REVIEW,
-        covers_in_one_language=_LEAST_IN_ONE_LANGUAGE,
         loose_repeat=_LOOSE_REPEAT,
+        in_small_talk=_LEAST_IN_SMALL_TALK,
         **_LEAST_TO_ACT,
     )
     known = [case for case in cases if case.allowed and unfitted.admits(case.pair, hints[case])]
@@ -113,8 +119,8 @@ def calibrate(scorer: Scorer, cache: Cache) -> Calibration:
     limits = {
         name: max(least, _threshold(mistakes[name], facts)) for name, least in _LEAST_TO_ACT.items()
     }
-    in_one_language = max(limits["covers"], _chatter_threshold(scorer, loose))
-    return replace(loose, **limits, covers_in_one_language=in_one_language)
+    in_small_talk = max(limits["covers"], _chatter_threshold(scorer, loose))
+    return replace(loose, **limits, in_small_talk=in_small_talk)
 
 
 def _allowed(pair: Pair, notebook: Notebook) -> tuple[Label, ...]:
@@ -221,7 +227,7 @@ def _chatter_threshold(scorer: Scorer, loose: Calibration) -> float:
         for pair, mark in marks.items()
         if (verdict := verdicts[pair.key]).relation in _SAFE_MARKS
     ]
-    for hundredths in range(round(100 * loose.covers_in_one_language), 100):
+    for hundredths in range(round(100 * loose.in_small_talk), 100):
         safe = [is_safe for confidence, is_safe in repeats if 100 * confidence >= hundredths]
         log.info("small talk: %d of %d repeats right from 0.%d", sum(safe), len(safe), hundredths)
         if sum(safe) >= _CHATTER_PRECISION * len(safe):

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import hashlib
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from itertools import permutations
 from pathlib import Path
@@ -46,10 +46,9 @@ _RELATIONS = {
 }
 # A value that was itself announced as a change, and changes again. Rounds that lack these leave the
 # reader believing that a note with a word of change is never outdated.
-_CHAINS = {"!>": 0.9, ">!": 0.9, "!!": 0.7}
+CHAINS = {"!>": 0.9, ">!": 0.9, "!!": 0.7}
 # These are less often right, and are dropped once there are enough of the others.
-_LOOSE_CHAINS = {">>": 0.3, ">@": 0.25}
-_CHAINS_JOIN, _LOOSE_CHAINS_LEAVE = 3, 5
+LOOSE_CHAINS = {">>": 0.3, ">@": 0.25}
 # Pairs about one fact whose exact relation is open. They teach the screen alone.
 _RELATED = {
     **dict.fromkeys([">@", ">=", ">>", "!>", "!!", "+>", "+!", "!+", "+%"], UPDATES),
@@ -76,14 +75,13 @@ class Example:
         return int.from_bytes(digest[:4]) < self.share * 2**32
 
 
-def thread_examples(path: Path, round_number: int) -> Iterator[Example]:
-    chains = _CHAINS | _LOOSE_CHAINS if round_number < _LOOSE_CHAINS_LEAVE else _CHAINS
+def thread_examples(path: Path, chains: Mapping[str, float]) -> Iterator[Example]:
     for thread in read_threads(path):
         for (older_mark, older), (newer_mark, newer) in permutations(thread, 2):
             marks = older_mark + newer_mark
             if found := _RELATIONS.get(marks):
                 yield Example((newer, older), (found[0],), "threads", found[1])
-            elif marks in chains and round_number >= _CHAINS_JOIN:
+            elif marks in chains:
                 yield Example((newer, older), (Label.REPLACES,), "chains", chains[marks])
             elif allowed := _RELATED.get(marks):
                 yield Example((newer, older), allowed, "related", 0.0)

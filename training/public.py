@@ -29,6 +29,12 @@ def public_examples(folder: Path, cache: Cache, search: Search) -> Iterator[Exam
     yield from _paws(folder / "pawsx")
 
 
+def public_facts(folder: Path) -> list[str]:
+    """Return notes that state facts in a chatty voice, and must not pass for small talk."""
+    notes = _notes(folder / "memora-monthly").values()
+    return [note.text for note in notes if note.payload["user_id"] not in MEMORA_TEST_USERS]
+
+
 def _memora(folder: Path, cache: Cache, search: Search) -> Iterator[Example]:
     truth = {row["id"]: row for row in _rows(folder / "truth.jsonl")}
     users: dict[str, list[Note]] = defaultdict(list)

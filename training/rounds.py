@@ -17,6 +17,8 @@ from memclean.candidates.neighbours import Search
 from training.cache import Cache, Texts
 from training.corpus import DATA
 from training.examples import (
+    CHAINS,
+    LOOSE_CHAINS,
     Example,
     mined_examples,
     pair_examples,
@@ -25,7 +27,8 @@ from training.examples import (
 )
 from training.fit_reader import Adapter, fit_reader, new_adapter, read, surprise
 from training.fit_screen import fit_screen, hardest, load_screen
-from training.public import public_examples
+from training.fit_small_talk import fit_small_talk
+from training.public import public_examples, public_facts
 
 log = logging.getLogger(__name__)
 
@@ -54,11 +57,12 @@ class Round:
     screen_epochs: int = 3
     sifted: int = 0
     easy_share_of: Mapping[str, float] = field(default_factory=dict)  # for small sources
+    chains: Mapping[str, float] = field(default_factory=lambda: CHAINS)
 
 
 ROUNDS = (
-    Round(rate=7e-4, mined=1200, memora_mined=300),
-    Round(rate=6e-4, mined=3500, memora_mined=150, easy_share=0.03, hard_share=0.4),
+    Round(rate=7e-4, mined=1200, memora_mined=300, chains={}),
+    Round(rate=6e-4, mined=3500, memora_mined=150, easy_share=0.03, hard_share=0.4, chains={}),
     Round(
         rate=5e-4,
         mined=400,
@@ -67,6 +71,7 @@ ROUNDS = (
         hard_share=0.8,
         passed_share=0.1,
         screen_epochs=0,
+        chains=CHAINS | LOOSE_CHAINS,
     ),
     Round(
         rate=3e-4,
@@ -76,6 +81,7 @@ ROUNDS = (
         hard_share=0.35,
         passed_share=0,
         screen_epochs=4,
+        chains=CHAINS | LOOSE_CHAINS,
     ),
     Round(
         rate=5e-4,
@@ -108,6 +114,30 @@ ROUNDS = (
         sifted=6000,
         easy_share_of={"memora": 0.15, "timing": 0.4},
     ),
+    Round(
+        rate=4e-4,
+        mined=2400,
+        memora_mined=120,
+        easy_share=0.02,
+        hard_share=0.55,
+        passed_share=0.3,
+        new_share=0.7,
+        screen_epochs=0,
+        sifted=7000,
+        easy_share_of={"memora": 0.3, "timing": 0.4},
+    ),
+    Round(
+        rate=2e-4,
+        mined=1400,
+        memora_mined=60,
+        easy_share=0.012,
+        hard_share=0.2,
+        passed_share=0.02,
+        new_share=0.7,
+        screen_epochs=4,
+        sifted=5000,
+        easy_share_of={"memora": 0.25, "timing": 0.35},
+    ),
 )
 
 
@@ -120,15 +150,16 @@ def train(cache: Cache, public: Path, seed: int) -> Path:
             folder.mkdir(parents=True, exist_ok=True)
             _run(number, settings, before, folder, cache, public, seed)
     assert folder
+    save_file(fit_small_talk(public_facts(public), cache), folder / "small-talk.safetensors")
     return folder
 
 
 def gather(number: int, cache: Cache, public: Path) -> list[Example]:
     """Return every example that a round may draw from."""
-    search = Search()
+    search, chains = Search(), ROUNDS[number - 1].chains
     examples = list(public_examples(public, cache, search))
     for path in _files("threads", number):
-        examples += [*thread_examples(path, number), *mined_examples(path, cache, search)]
+        examples += [*thread_examples(path, chains), *mined_examples(path, cache, search)]
     for path in _files("pairs", number):
         examples += pair_examples(path)
     for path in _files("timing", number):

@@ -88,7 +88,9 @@ class Consultation:
             pairs = [pair for part in untried for pair in part.pairs]
             first = min({pair.found_by for pair in pairs}, key=list(Pass).index, default=None)
             dated = [note for part in untried for note in part.dated]
-            return batches([pair for pair in pairs if pair.found_by is first], dated)
+            requests = batches([pair for pair in pairs if pair.found_by is first], dated)
+            samples = {work.scope: work.sample for work in works}
+            return [replace(request, samples=samples) for request in requests]
         # Work that has failed waits for all other work, and is halved each time.
         failures = {work.failures[key] for work in works for key in self._keys_left(work)}
         if not failures:

@@ -6,6 +6,7 @@ from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
+from heapq import nsmallest
 
 import numpy as np
 
@@ -18,6 +19,8 @@ from memclean.planning.resolve import resolve
 from memclean.plans import Cause, Change, Kind, Skip
 from memclean.records import Vector
 from memclean.verdicts import Findings, Pair, PairKey, Request, reconcile
+
+_SAMPLE_SIZE = 32
 
 
 def unreadable(note: Note) -> Hold | None:
@@ -65,6 +68,11 @@ class ScopeWork:
             self.rules = replace(self.rules, cannot_write=self.obstacles())
             return resolve(notes, claims, self.findings, self.rules)
         return draft
+
+    @cached_property
+    def sample(self) -> list[Note]:
+        """Keys are hashes, so the lowest make a fair sample that changes little between runs."""
+        return nsmallest(_SAMPLE_SIZE, self.unjudged.notes.values(), key=lambda note: note.key)
 
     def learn(self, findings: Findings) -> Findings:
         """Take in a judge's findings, and return what is now known of the same things."""

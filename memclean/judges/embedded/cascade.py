@@ -10,6 +10,7 @@ import torch
 from safetensors.torch import load_file
 from torch import Tensor
 
+from memclean.judges.embedded import small_talk
 from memclean.judges.embedded.labels import Hint
 from memclean.judges.embedded.screen import Screen
 from memclean.models.bases import READER_BASE, SCREEN_BASE
@@ -29,6 +30,7 @@ class Cascade:
         self._minilm = MiniLM(SCREEN_BASE.locate(model_dir))
         self._screen = Screen().to(self._minilm.device).eval()
         self._screen.load_state_dict(load_file(weights / "screen.safetensors"))
+        self._small_talk = load_file(weights / "small-talk.safetensors")
         self._states: OrderedDict[str, Tensor] = OrderedDict()
 
     def length(self, text: str) -> int:
@@ -37,16 +39,13 @@ class Cascade:
 
     def screen(self, pairs: Sequence[tuple[str, str]]) -> list[Hint]:
         """Return a hint for each older and newer text."""
-        texts = dict.fromkeys(text for pair in pairs for text in pair)
-        unseen = [text for text in texts if text not in self._states]
-        self._states.update(zip(unseen, self._minilm.encode(unseen), strict=True))
-        for text in texts:
-            self._states.move_to_end(text)
-        scores = self._screen.score([(self._states[a], self._states[b]) for a, b in pairs])
-        excess = sum(map(len, self._states.values())) - _REMEMBERED_TOKENS
-        while excess > 0:
-            excess -= len(self._states.popitem(last=False)[1])
-        return scores
+        states = self._states_of([text for pair in pairs for text in pair])
+        return self._screen.score([(states[older], states[newer]) for older, newer in pairs])
+
+    def small_talk(self, texts: Sequence[str]) -> list[float]:
+        """Return each text's logit for being small talk."""
+        states = self._states_of(texts)
+        return small_talk.score(self._small_talk, [states[text] for text in texts])
 
     def relations(self, pairs: Sequence[tuple[str, str]]) -> list[list[float]]:
         """Return logits by `Label` for each older and newer text."""
@@ -56,6 +55,17 @@ class Cascade:
     def kinds(self, texts: Sequence[str]) -> list[list[float]]:
         """Return logits by `Kind` for each text."""
         return self._read("kind", [self._reader.tokens(text) for text in texts])
+
+    def _states_of(self, texts: Sequence[str]) -> dict[str, Tensor]:
+        unseen = [text for text in dict.fromkeys(texts) if text not in self._states]
+        self._states.update(zip(unseen, self._minilm.encode(unseen), strict=True))
+        for text in texts:
+            self._states.move_to_end(text)
+        wanted = {text: self._states[text] for text in texts}
+        excess = sum(map(len, self._states.values())) - _REMEMBERED_TOKENS
+        while excess > 0:
+            excess -= len(self._states.popitem(last=False)[1])
+        return wanted
 
     @torch.no_grad()
     def _read(self, head: str, ids: Sequence[list[int]]) -> list[list[float]]:

@@ -6,6 +6,7 @@ import json
 import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from itertools import permutations
 from operator import mul
 from pathlib import Path
 
@@ -43,9 +44,9 @@ class Calibration:
     rest are chances: from `covers`, `replaces` and `passing` up the judge acts, and from `review`
     up it is unsure.
 
-    Within one language, the models take a shared mood for a repeat. So such a repeat needs
-    `covers_in_one_language` to be acted on, and if loosely worded a hint of `loose_repeat` to be
-    read at all.
+    Within one language, the models take a shared mood for a repeat. So a loosely worded one needs
+    a hint of `loose_repeat` to be read at all. They err most in small talk. There, all but a
+    translation or a repeat in the same words needs `in_small_talk`.
     """
 
     screen: Sequence[float]
@@ -56,8 +57,8 @@ class Calibration:
     replaces: float
     passing: float
     review: float
-    covers_in_one_language: float
     loose_repeat: float
+    in_small_talk: float
 
     @classmethod
     def read(cls, path: Path) -> Calibration:
@@ -69,6 +70,22 @@ class Calibration:
             return True
         return hint.repeat >= bars.repeat and not guards.is_loosely_worded(pair)
 
+    def to_act(self, pair: Pair, *, small_talk: bool) -> dict[Relation, float]:
+        """Return the chance that each relation needs before a note of this pair may go."""
+        is_strict = small_talk and guards.may_share_a_language(pair)
+        for_older, for_newer = (
+            self.in_small_talk
+            if is_strict and not guards.states_outright(kept.text, removed.text)
+            else self.covers
+            for removed, kept in permutations(pair[:2])
+        )
+        return {
+            Relation.SAME: max(for_older, for_newer),
+            Relation.NEWER_COVERS: for_older,
+            Relation.OLDER_COVERS: for_newer,
+            Relation.CONFLICT: self.in_small_talk if small_talk else self.replaces,
+        }
+
     def chances(self, logits: Logits, hint: Hint = _NO_HINT) -> list[float]:
         hints = Hint(*map(mul, hint, self.screen_weights)).by_label()
         terms = zip(logits, hints, self.biases, strict=True)
@@ -79,28 +96,27 @@ def screened_out(hint: Hint) -> Verdict:
     return Verdict(Relation.BOTH, _BOTH_STAND, _softmax([0, *hint])[0])
 
 
-def verdict(pair: Pair, hint: Hint, logits: Logits, limits: Calibration) -> Verdict:
+def verdict(
+    pair: Pair, hint: Hint, logits: Logits, limits: Calibration, *, small_talk: bool = False
+) -> Verdict:
     """Give the first claim that passes its threshold and the guards, or say what is suspected."""
     chance = limits.chances(logits, hint)
     newer_covers = chance[Label.SAME] + chance[Label.NEWER_COVERS]
     older_covers = chance[Label.SAME] + chance[Label.OLDER_COVERS]
-    covers = limits.covers_in_one_language if guards.may_share_a_language(pair) else limits.covers
-    claims = [
-        (Relation.NEWER_COVERS, newer_covers, covers),
-        (Relation.OLDER_COVERS, older_covers, covers),
-    ]
+    claims = [(Relation.NEWER_COVERS, newer_covers), (Relation.OLDER_COVERS, older_covers)]
     # Of two notes that are nearly the same, the one likelier to hold everything stays.
     claims.sort(key=lambda claim: -claim[1])
     if abs(newer_covers - older_covers) < _EVEN:
-        claims.insert(0, (Relation.SAME, min(newer_covers, older_covers), covers))
-    claims.append((Relation.CONFLICT, chance[Label.REPLACES], limits.replaces))
-    for relation, confidence, needed in claims:
-        if confidence >= needed and not guards.objection(pair, relation):
+        claims.insert(0, (Relation.SAME, min(newer_covers, older_covers)))
+    claims.append((Relation.CONFLICT, chance[Label.REPLACES]))
+    needed = limits.to_act(pair, small_talk=small_talk)
+    for relation, confidence in claims:
+        if confidence >= needed[relation] and not guards.objection(pair, relation):
             if guards.are_separate_days(pair, relation):
                 break
             return Verdict(relation, _REASONS[relation], confidence)
 
-    relation, confidence, _ = max(claims, key=lambda claim: claim[1])
+    relation, confidence = max(claims, key=lambda claim: claim[1])
     if chance[Label.REPLACES_PART] > max(confidence, chance[Label.BOTH]):
         reason = "The newer note seems to update only part of the older one."
         return Verdict(Relation.PART_CONFLICT, reason, chance[Label.REPLACES_PART])

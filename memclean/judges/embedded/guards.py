@@ -31,6 +31,8 @@ def objection(pair: Pair, relation: Relation) -> str:
     if relation is Relation.CONFLICT:
         if lexicon.opens_with_the_user(older) and lexicon.opens_with_a_relative(newer):
             return "one is about the user, and one about a relative"
+        if lexicon.opens_with_the_user(older) and lexicon.opens_with_a_name(newer):
+            return "they may be about different people"
         return "the change may be only for a while" if lexicon.pauses(newer) else ""
     if relation is Relation.SAME:
         return missing_from(newer, older) or missing_from(older, newer)
@@ -65,6 +67,12 @@ def is_loosely_worded(pair: Pair) -> bool:
     )
     stems = {word[:_STEM] for word in longer}
     return any(len(word) >= _STEM and word[:_STEM] not in stems for word in shorter)
+
+
+def states_outright(kept: str, removed: str) -> bool:
+    """Tell whether `kept` has all the words of `removed` in one run, grammar apart."""
+    ours, theirs = (f" {' '.join(lexicon.content_words(text))} " for text in (removed, kept))
+    return ours in theirs
 
 
 def missing_from(kept: str, removed: str) -> str:

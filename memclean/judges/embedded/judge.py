@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import hashlib
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from functools import cached_property
 from itertools import chain
 from pathlib import Path
@@ -15,11 +15,25 @@ from memclean.judges.embedded import decide
 from memclean.judges.embedded.decide import Calibration
 from memclean.judges.embedded.labels import Hint
 from memclean.models import bases
-from memclean.verdicts import Answer, Findings, Lifetime, Pair, Relation, Request, Timing, Verdict
+from memclean.notes import Note, Scope
+from memclean.verdicts import (
+    Answer,
+    Findings,
+    Lifetime,
+    Pair,
+    PairKey,
+    Relation,
+    Request,
+    Timing,
+    Verdict,
+)
 
 WEIGHTS = Path(__file__).parent / "weights"
 MAX_TOKENS = 160  # of one note, or about 100 words
 _TOO_LONG = f"The embedded judge reads notes of up to {MAX_TOKENS} tokens (about 100 words)."
+_FEWEST_TO_TYPIFY = 20  # notes; a smaller scope says too little about its kind
+
+Samples = Mapping[Scope, Sequence[Note]]
 
 
 class Models(Protocol):
@@ -27,6 +41,7 @@ class Models(Protocol):
 
     def length(self, text: str) -> int: ...
     def screen(self, pairs: Sequence[tuple[str, str]]) -> list[Hint]: ...
+    def small_talk(self, texts: Sequence[str]) -> list[float]: ...
     def relations(self, pairs: Sequence[tuple[str, str]]) -> list[list[float]]: ...
     def kinds(self, texts: Sequence[str]) -> list[list[float]]: ...
 
@@ -82,7 +97,7 @@ def examine(request: Request, models: Models, calibration: Calibration) -> Findi
         {note.key: Timing(Lifetime.UNSURE, _TOO_LONG) for note in request.dated},
     )
     pairs = [pair for pair in request.pairs if too_long.isdisjoint(pair.key)]
-    for pair, verdict in _compare(pairs, models, calibration):
+    for pair, verdict in _compare(pairs, request.samples, models, calibration):
         findings.verdicts[pair.key] = verdict
     dated = [note for note in request.dated if note.key not in too_long]
     for note, logits in zip(dated, models.kinds([note.text for note in dated]), strict=True):
@@ -91,15 +106,20 @@ def examine(request: Request, models: Models, calibration: Calibration) -> Findi
 
 
 def _compare(
-    pairs: Sequence[Pair], models: Models, calibration: Calibration
+    pairs: Sequence[Pair], samples: Samples, models: Models, calibration: Calibration
 ) -> Iterator[tuple[Pair, Verdict]]:
     texts = [(pair.older.text, pair.newer.text) for pair in pairs]
     screened = dict(zip(texts, models.screen(texts), strict=True))
     asked = dict(zip(texts, pairs, strict=True))
     passed = [key for key, hint in screened.items() if calibration.admits(asked[key], hint)]
     read = dict(zip(passed, models.relations(passed), strict=True))
+    small_talk = _small_talk(
+        [pair for pair, key in zip(pairs, texts, strict=True) if key in read], samples, models
+    )
     verdicts = [
-        decide.verdict(pair, screened[key], read[key], calibration)
+        decide.verdict(
+            pair, screened[key], read[key], calibration, small_talk=pair.key in small_talk
+        )
         if key in read
         else decide.screened_out(screened[key])
         for pair, key in zip(pairs, texts, strict=True)
@@ -110,3 +130,24 @@ def _compare(
     for pair, verdict, wanted in zip(pairs, verdicts, checks, strict=True):
         by_clause = {clause: read[clause, other] for clause, other in wanted}
         yield pair, decide.after_clauses(verdict, by_clause, calibration)
+
+
+def _small_talk(pairs: Sequence[Pair], samples: Samples, models: Models) -> set[PairKey]:
+    """Return the pairs that read as small talk, or whose scope does on the whole.
+
+    In such a scope, even a note that reads as a fact has often lost the context that it needs.
+    """
+    typical = {
+        scope: [note for note in samples[scope] if models.length(note.text) <= MAX_TOKENS]
+        for scope in {pair.older.scope for pair in pairs}
+        if len(samples.get(scope, ())) >= _FEWEST_TO_TYPIFY
+    }
+    groups = [*(pair[:2] for pair in pairs), *typical.values()]
+    texts = list(dict.fromkeys(note.text for group in groups for note in group))
+    logits = dict(zip(texts, models.small_talk(texts), strict=True))
+
+    def chats(notes: Sequence[Note]) -> bool:
+        return sum(logits[note.text] for note in notes) > 0
+
+    scopes = {scope for scope, notes in typical.items() if chats(notes)}
+    return {pair.key for pair in pairs if pair.older.scope in scopes or chats(pair[:2])}

@@ -95,11 +95,16 @@ _PLAIN_SUBJECT = frozenset(
         "now still also always usually really currently ahora ya tambien siempre actualmente"
     )
 )
+_GRAMMAR = _SPANISH | _ENGLISH | _PLAIN_SUBJECT | {"have", "was", "were", "so", "very", "muy"}
 _RELATIVE = re.compile(
     r"(?:(?:the )?user['’]s|his|her|their|su|el|la) "
     r"(?:brother|sister|(?:grand)?(?:mother|father|son|daughter)|mom|mum|dad|wife|husband|partner"
     r"|uncle|aunt|cousin|(?:herman|hij|abuel|niet|ti|prim|sobrin|suegr|cunad|espos)[oa]"
     r"|madre|padre|mama|papa|mujer|marido|pareja)\b"
+)
+_NAME_AND_VERB = re.compile(
+    r"(\w+)(?<!ly)(?<!mente) "
+    r"(?:is|was|has|had|does|doesn['’]t|never|now|no|ya|ahora|nunca|se|ha|es|está|tiene)\b"
 )
 # In a price the last zero is padding; in a version it is not.
 _PRICE = re.compile(r"(?<=[$€£])\d+[.,]\d\d\b|\d+[.,]\d\d(?= ?(?:[$€£]|eur|dol|peso))")
@@ -152,6 +157,11 @@ def stems_without_denial(text: str) -> set[str]:
     return {word.removesuffix("s")[:4] for word in wording.words(plain)}
 
 
+def content_words(text: str) -> list[str]:
+    """Return, in order, the words that are more than grammar."""
+    return [word for word in wording.words(text) if word not in _GRAMMAR]
+
+
 def after_plain_subject(text: str) -> list[str]:
     """Return the words that follow an opening which names nobody, such as "The user now"."""
     return list(dropwhile(_PLAIN_SUBJECT.__contains__, wording.words(text)))
@@ -170,6 +180,12 @@ def opens_with_the_user(text: str) -> bool:
 
 def opens_with_a_relative(text: str) -> bool:
     return bool(_RELATIVE.match(wording.fold(text)))
+
+
+def opens_with_a_name(text: str) -> bool:
+    """Tell "Ivo doesn't smoke" from "Quit smoking": a capitalised word, then a verb's opening."""
+    found = _NAME_AND_VERB.match(text)
+    return found is not None and found[1].istitle() and bool(content_words(found[1]))
 
 
 def pauses(text: str) -> bool:
