@@ -48,9 +48,25 @@ def test_it_reads_across_languages(judge) -> None:
         ("User has a dog.", "El usuario tiene un perro."),
         ("User plays the flute.", "El usuario toca el piano."),
     )
-    assert moved.relation in (Relation.CONFLICT, Relation.UNSURE)  # removed, or sent to review
+    assert moved.relation is Relation.CONFLICT
     assert repeated.relation is Relation.SAME
     assert added.relation is Relation.BOTH
+
+
+def test_it_reads_very_short_updates(judge) -> None:
+    moved, added = ask(
+        judge,
+        ("User lives in Lyon.", "User lives in Turin."),
+        ("User speaks French.", "User speaks German."),
+    )
+    assert moved.relation is Relation.CONFLICT
+    assert added.relation is Relation.BOTH
+
+
+def test_it_tells_small_talk_from_facts(judge) -> None:
+    chat = ["Thinks that it turned out lovely", "Está muy ilusionada con eso"]
+    facts = ["User's boiler is serviced every October.", "El usuario paga 640 euros de alquiler."]
+    assert [logit > 0 for logit in judge._models.small_talk(chat + facts)] == [1, 1, 0, 0]
 
 
 def test_a_verdict_does_not_depend_on_its_batch(judge) -> None:

@@ -7,13 +7,18 @@ from datetime import UTC, datetime
 
 import pytest
 
+from benchmarks.trivial import PrefixJudge
+from memclean import Notebook
 from memclean.errors import MemcleanError
 from memclean.judges.embedded import EmbeddedJudge, decide, guards, judge
 from memclean.judges.embedded.clauses import clauses
 from memclean.judges.embedded.decide import Calibration
 from memclean.judges.embedded.labels import Hint, Label
 from memclean.notes import Note
+from memclean.settings import configure
 from memclean.verdicts import Lifetime, Pair, Relation, Request
+from memclean.workspace import Workspace
+from tests.support import notes_of, write_notes
 
 LIMITS = Calibration(
     [0.0, 0.0],
@@ -282,6 +287,23 @@ def test_small_talk_is_told_from_both_notes_or_from_their_scope(newer, sample, e
     asked = pair("Lives in Bern", newer)
     request = Request((asked,), samples={asked.older.scope: list(map(note, sample))})
     assert judge.examine(request, ChattyModels(), LIMITS).verdicts[asked.key].relation is expected
+
+
+def test_a_run_shows_the_judge_a_sample_of_each_scope(store) -> None:
+    class Judge(PrefixJudge):
+        def answer(self, requests):
+            for request in requests:
+                samples.update(request.samples)
+            return super().answer(requests)
+
+    samples, sizes = {}, {"ana": 40, "ben": 3}
+    notes = [(f"{who} has hen {n}", {"user_id": who}) for who in sizes for n in range(sizes[who])]
+    write_notes(store, notes_of(*notes))
+    workspace = Workspace(configure(None, {"store": store}))
+    workspace.judge = Judge()
+    Notebook(workspace).plan()
+    assert sorted(map(len, samples.values())) == [3, 32]
+    assert all(note.scope == scope for scope, sample in samples.items() for note in sample)
 
 
 def test_a_compound_note_stays_if_one_clause_stands() -> None:
