@@ -18,7 +18,7 @@ from training.rounds import train
 def main() -> None:
     parser = argparse.ArgumentParser(prog="python -m training", description=__doc__)
     parser.add_argument("public", type=Path, help="folder that holds the public data sets")
-    parser.add_argument("--cache", type=Path, required=True, help="work folder; takes about 8 GB")
+    parser.add_argument("--cache", type=Path, required=True, help="work folder; allow 10 GB")
     parser.add_argument("--out", type=Path, default=WEIGHTS)
     parser.add_argument("--model-dir", type=Path, help="folder that holds the base models")
     parser.add_argument("--seed", type=int, default=0)
