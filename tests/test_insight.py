@@ -211,3 +211,12 @@ def test_the_report_in_a_phone_sized_browser(cli, llm, store, tmp_path):
         (card,) = browser.find_elements("css selector", ".item:not([hidden])")
         assert "<script>alert(1)</script>" in card.get_attribute("textContent")
         assert "--note 1499-a" in card.get_attribute("textContent")
+
+
+def test_a_reason_shared_by_several_skips_is_said_once(cli, llm, store):
+    write_notes(store, notes_of(*[(text, {"pinned": True}) for text in (BEES, BEES, BERN, BERN)]))
+    first, second = cli("clean", store, "--json").data["skipped"]
+    assert first["reason"] == second["reason"]
+    assert " ".join(cli("clean", store).stdout.split()).count(first["reason"]) == 1
+    examples = cli("clean", store, "--dry-run").stdout
+    assert BEES in examples and BERN in examples

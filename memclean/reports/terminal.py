@@ -69,10 +69,11 @@ def _show_skips(console: Console, skips: Sequence[Skip], *, examples: bool) -> N
     for cause, found in by_cause(skips):
         say(console, f"skipped, {cause}: {len(found)}", "bold")
         routine = cause in (Cause.UNSURE, Cause.BOTH_STAND) and not examples
-        for skip in [] if routine else found[:_SKIPS_SHOWN]:
-            for text in skip.texts[:2] if examples else ():
+        shown = dict.fromkeys((skip.texts[:2] if examples else (), skip.reason) for skip in found)
+        for texts, reason in [] if routine else list(shown)[:_SKIPS_SHOWN]:
+            for text in texts:
                 hanging(console, "·", text)
-            hanging(console, "", skip.reason, "dim")
+            hanging(console, "", reason, "dim")
     if skips:
         console.print()
 
