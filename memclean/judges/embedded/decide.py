@@ -6,7 +6,6 @@ import json
 import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from itertools import permutations
 from operator import mul
 from pathlib import Path
 
@@ -73,16 +72,18 @@ class Calibration:
     def to_act(self, pair: Pair, *, small_talk: bool) -> dict[Relation, float]:
         """Return the chance that each relation needs before a note of this pair may go."""
         is_strict = small_talk and guards.may_share_a_language(pair)
-        for_older, for_newer = (
-            self.in_small_talk
-            if is_strict and not guards.states_outright(kept.text, removed.text)
-            else self.covers
-            for removed, kept in permutations(pair[:2])
-        )
+
+        def to_cover(*, kept: str, removed: str) -> float:
+            if is_strict and not guards.states_outright(kept, removed):
+                return self.in_small_talk
+            return self.covers
+
+        newer_covers = to_cover(kept=pair.newer.text, removed=pair.older.text)
+        older_covers = to_cover(kept=pair.older.text, removed=pair.newer.text)
         return {
-            Relation.SAME: max(for_older, for_newer),
-            Relation.NEWER_COVERS: for_older,
-            Relation.OLDER_COVERS: for_newer,
+            Relation.SAME: max(newer_covers, older_covers),
+            Relation.NEWER_COVERS: newer_covers,
+            Relation.OLDER_COVERS: older_covers,
             Relation.CONFLICT: self.in_small_talk if small_talk else self.replaces,
         }
 
