@@ -31,15 +31,19 @@ def public_examples(folder: Path, cache: Cache, search: Search) -> Iterator[Exam
 
 def public_facts(folder: Path) -> list[str]:
     """Return notes that state facts in a chatty voice, and must not pass for small talk."""
-    notes = _notes(folder / "memora-monthly").values()
-    return [note.text for note in notes if note.payload["user_id"] not in MEMORA_TEST_USERS]
+    return [note.text for note in _memora_training_notes(folder / "memora-monthly")]
+
+
+def _memora_training_notes(folder: Path) -> list[Note]:
+    notes = _notes(folder).values()
+    return [note for note in notes if note.payload["user_id"] not in MEMORA_TEST_USERS]
 
 
 def _memora(folder: Path, cache: Cache, search: Search) -> Iterator[Example]:
     truth = {row["id"]: row for row in _rows(folder / "truth.jsonl")}
     users: dict[str, list[Note]] = defaultdict(list)
-    for note in _notes(folder).values():
-        if note.id in truth and note.payload["user_id"] not in MEMORA_TEST_USERS:
+    for note in _memora_training_notes(folder):
+        if note.id in truth:
             users[note.payload["user_id"]].append(note)
     for notes in users.values():
         for note in notes:
