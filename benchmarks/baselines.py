@@ -9,9 +9,9 @@ from pathlib import Path
 import numpy as np
 
 from benchmarks.measuring import blended
-from memclean.candidates.neighbours import Search, find_pairs, nearest_by_meaning
+from memclean.cleaning.candidates import Search, find_pairs, nearest_by_meaning
+from memclean.core.notes import Note
 from memclean.embedding.sentences import DEFAULT_EMBEDDER
-from memclean.notes import Note
 
 _NLI = "MoritzLaurer/mDeBERTa-v3-base-xnli-multilingual-nli-2mil7"
 _NLI_SAMPLE = 256

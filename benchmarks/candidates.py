@@ -16,9 +16,9 @@ from pathlib import Path
 
 from benchmarks.label_judge import Labels, ReplyingJudge
 from benchmarks.sets import read_lines
-from memclean.runs import cleaning, previewing
-from memclean.settings import configure
-from memclean.workspace import Workspace
+from memclean.app import cleaning, previewing
+from memclean.app.settings import configure
+from memclean.app.workspace import Workspace
 
 _SETS = ("hermes-notebook", "memora-monthly", "letta-update", "mquake-hard")
 

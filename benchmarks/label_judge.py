@@ -8,10 +8,10 @@ from collections.abc import Iterator, Sequence
 from functools import cache
 from typing import Any
 
+from memclean.core.notes import parse_time
+from memclean.core.verdicts import Answer, Relation, Request
 from memclean.judges import dialogue
 from memclean.judges.probe import DATED_CASES, PAIR_CASES
-from memclean.notes import parse_time
-from memclean.verdicts import Answer, Relation, Request
 
 Line = dict[str, Any]
 

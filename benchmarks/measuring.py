@@ -12,7 +12,7 @@ from typing import Any
 
 import numpy as np
 
-from memclean.records import Record, unit
+from memclean.core.records import Record, unit
 
 # A child inherits its parent's peak memory, so a small process goes in between.
 _WITH_PEAK = (

@@ -16,7 +16,7 @@ import psycopg
 from psycopg.types.json import Jsonb
 
 from benchmarks.measuring import blended, record, show, timed
-from memclean.records import unit
+from memclean.core.records import unit
 
 _PER_SCOPE, _DIMENSIONS = 1000, 384
 

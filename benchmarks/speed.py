@@ -16,9 +16,9 @@ import numpy as np
 
 from benchmarks.measuring import blended, record, show, timed
 from benchmarks.sets import read_lines
+from memclean.core.records import Record, Table, unit
 from memclean.embedding.scratch import scratch_memory
 from memclean.embedding.sentences import DEFAULT_EMBEDDER, sentence_model
-from memclean.records import Record, Table, unit
 from memclean.stores.qdrant_local import QdrantFolder
 
 _NOTES, _NOTEBOOK, _NIGHT = 10_000, 3370, 200

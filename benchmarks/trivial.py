@@ -6,9 +6,9 @@ python -m benchmarks.trivial clean STORE ...
 from collections.abc import Iterator, Sequence
 
 from benchmarks.label_judge import ReplyingJudge
-from memclean import workspace
+from memclean.app import workspace
 from memclean.cli import main
-from memclean.verdicts import Answer, Findings, Lifetime, Relation, Request, Timing, Verdict
+from memclean.core.verdicts import Answer, Findings, Lifetime, Relation, Request, Timing, Verdict
 
 _COVERS = Verdict(Relation.NEWER_COVERS, "It starts with the other.")
 _BOTH = Verdict(Relation.BOTH)

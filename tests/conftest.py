@@ -19,7 +19,15 @@ from memclean.embedding import sentences
 from tests.loopback import Api
 from tests.support import NOTEBOOK, NOW, USUAL, hashed_vectors, notes_of, write_notes
 
-_MODEL_USERS = ("memclean.embedding.sentences", "memclean.exam.examiner", "memclean.nightly.doctor")
+_MODEL_USERS = (
+    "memclean.embedding.sentences",
+    "memclean.exam.examiner",
+    "memclean.app.setup.doctor",
+)
+    "memclean.embedding.sentences",
+    "memclean.exam.examiner",
+    "memclean.app.setup.doctor",
+)
 _real_model = cache(sentences.sentence_model)
 
 

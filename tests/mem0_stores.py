@@ -9,9 +9,9 @@ from contextlib import contextmanager
 
 import pytest
 
+from memclean.core.records import Table
 from memclean.embedding.scratch import scratch_memory
 from memclean.embedding.sentences import DEFAULT_EMBEDDER
-from memclean.records import Table
 from memclean.stores.locate import locate
 from tests.loopback import DIMENSIONS
 from tests.support import ROOT

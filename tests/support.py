@@ -9,13 +9,13 @@ import numpy as np
 from benchmarks.label_judge import Labels, ReplyingJudge, duplicate, empty_reply, outdated
 from benchmarks.sets import read_lines
 from memclean import Notebook
-from memclean.settings import configure
-from memclean.workspace import Workspace
+from memclean.app.settings import configure
+from memclean.app.workspace import Workspace
 from tests.loopback import hashed_vector
 
 ROOT = Path(__file__).parent.parent
 DATA = ROOT / "tests" / "data"
-HERMES = ROOT / "memclean" / "demo"
+HERMES = ROOT / "memclean" / "app" / "demo"
 NOW = "2026-10-26T04:00:00Z"
 
 BERN, ZURICH = "User lives in Bern", "User moved to Zurich"

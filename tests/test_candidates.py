@@ -1,10 +1,10 @@
 import numpy as np
 
-from memclean.candidates import neighbours
-from memclean.candidates.groups import GROUP_SIZE, clusters
-from memclean.candidates.neighbours import Search, find_pairs, nearest_by_meaning, nearest_by_words
-from memclean.notes import Note
-from memclean.records import unit
+from memclean.cleaning import candidates as neighbours
+from memclean.cleaning.candidates import Search, find_pairs, nearest_by_meaning, nearest_by_words
+from memclean.core.notes import Note
+from memclean.core.records import unit
+from memclean.judges.packing import GROUP_SIZE, clusters
 
 
 def clumps(count):

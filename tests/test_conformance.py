@@ -5,8 +5,8 @@ from contextlib import contextmanager
 
 import pytest
 
-from memclean.notes import custom_metadata, text_of
-from memclean.records import Table
+from memclean.core.notes import custom_metadata, text_of
+from memclean.core.records import Table
 from memclean.vault.links import links
 from tests.loopback import QdrantApi
 from tests.mem0_stores import (

@@ -2,7 +2,7 @@ from datetime import date
 
 import pytest
 
-from memclean.dates import is_tied_to_day, last_day, mentions_time
+from memclean.language.dates import is_tied_to_day, last_day, mentions_time
 
 WEDNESDAY = date(2026, 3, 11)
 

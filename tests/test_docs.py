@@ -7,8 +7,8 @@ from pathlib import Path
 
 import pytest
 
-from memclean.plans import Cause
-from memclean.settings import Settings
+from memclean.app.settings import Settings
+from memclean.core.plans import Cause
 from tests.cli_reference import reference
 from tests.mem0_stores import contents
 from tests.support import ROOT

@@ -7,13 +7,13 @@ import torch
 from safetensors.torch import save_file
 from tokenizers import Tokenizer, models, pre_tokenizers
 
+from memclean.core.notes import Note
+from memclean.core.verdicts import Pair, Relation, Request
 from memclean.judges.embedded import EmbeddedJudge
 from memclean.judges.probe import probe_faults, probe_request
 from memclean.models.bases import READER_BASE, SCREEN_BASE
 from memclean.models.deberta import Deberta
 from memclean.models.minilm import MiniLM
-from memclean.notes import Note
-from memclean.verdicts import Pair, Relation, Request
 from training.corpus import DATA, read_pairs, read_threads, read_timings
 
 TINY = {"vocab_size": 30, "hidden_size": 24, "intermediate_size": 32, "initializer_range": 0.3}

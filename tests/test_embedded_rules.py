@@ -9,15 +9,16 @@ import pytest
 
 from benchmarks.trivial import PrefixJudge
 from memclean import Notebook
-from memclean.errors import MemcleanError
-from memclean.judges.embedded import EmbeddedJudge, decide, guards, judge
-from memclean.judges.embedded.clauses import clauses
+from memclean.app.settings import configure
+from memclean.app.workspace import Workspace
+from memclean.core.errors import MemcleanError
+from memclean.core.notes import Note
+from memclean.core.verdicts import Lifetime, Pair, Relation, Request
+from memclean.judges.embedded import EmbeddedJudge, decide, judge
 from memclean.judges.embedded.decide import Calibration
 from memclean.judges.embedded.labels import Hint, Label
-from memclean.notes import Note
-from memclean.settings import configure
-from memclean.verdicts import Lifetime, Pair, Relation, Request
-from memclean.workspace import Workspace
+from memclean.language import guards
+from memclean.language.clauses import clauses
 from tests.support import notes_of, write_notes
 
 LIMITS = Calibration(

@@ -14,7 +14,7 @@ from contextlib import contextmanager
 import pytest
 
 from memclean import MemcleanError
-from memclean.records import Table
+from memclean.core.records import Table
 from memclean.stores import json_files
 from memclean.vault import archive
 from tests.mem0_stores import (

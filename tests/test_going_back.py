@@ -8,7 +8,7 @@ import pytest
 
 import memclean
 from benchmarks.sets import read_lines
-from memclean.settings import Settings
+from memclean.app.settings import Settings
 from memclean.vault.retention import runs_to_keep
 from tests.support import (
     BEES,
@@ -182,7 +182,7 @@ def test_retention_spares_the_last_and_the_users_own(store, monkeypatch):
         def now(cls, zone):
             return datetime(2026, 1, 1, tzinfo=UTC) + timedelta(days=night)
 
-    monkeypatch.setattr("memclean.state.journal.datetime", Clock)
+    monkeypatch.setattr("memclean.vault.journal.datetime", Clock)
     notebook, night = scripted(store, keep_daily=0, keep_weekly=0, keep_monthly=0), 0
     own = notebook.snapshot()
     for night in range(1, 5):

@@ -6,8 +6,8 @@ import sys
 
 import pytest
 
-from memclean.files import locked
-from memclean.secrets import without_secrets
+from memclean.core.files import locked
+from memclean.core.secrets import without_secrets
 from memclean.stores.json_files import MAX_LINE_BYTES
 from tests.support import BEES, BERN, NOTEBOOK, ZURICH, notes_of, scripted, texts_in, write_notes
 

@@ -9,8 +9,8 @@ import pexpect
 import pytest
 
 from benchmarks.sets import read_lines
-from memclean.plans import Cause
-from memclean.state.journal import run_time
+from memclean.core.plans import Cause
+from memclean.vault.journal import run_time
 from tests.loopback import hashed_vector
 from tests.support import (
     BEES,

@@ -13,11 +13,11 @@ from hypothesis.stateful import RuleBasedStateMachine, initialize, precondition,
 from benchmarks.label_judge import duplicate, empty_reply, outdated
 from benchmarks.sets import read_lines
 from memclean import MemcleanError
-from memclean.dates import last_day, mentions_time
-from memclean.notes import parse_time
+from memclean.core.notes import parse_time
+from memclean.language.dates import last_day, mentions_time
+from memclean.language.wording import normalise, words
 from memclean.stores.json_files import _JsonFile
 from memclean.vault import archive, snapshots
-from memclean.wording import normalise, words
 from tests.support import NOW, day, scripted, write_notes
 
 FACTS = [

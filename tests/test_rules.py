@@ -3,7 +3,7 @@
 import pytest
 
 from benchmarks.sets import read_lines
-from memclean.notes import MAX_NOTE_CHARS
+from memclean.core.notes import MAX_NOTE_CHARS
 from tests.support import (
     BEES,
     BERN,

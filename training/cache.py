@@ -14,13 +14,13 @@ import torch
 from safetensors.torch import load_file, save_file
 from torch import Tensor
 
-from memclean.candidates.neighbours import Search, find_pairs
+from memclean.cleaning.candidates import Search, find_pairs
+from memclean.core.notes import Note
+from memclean.core.verdicts import Pair
 from memclean.models.bases import READER_BASE, SCREEN_BASE
 from memclean.models.deberta import Deberta
 from memclean.models.encoder import batches
 from memclean.models.minilm import MiniLM
-from memclean.notes import Note
-from memclean.verdicts import Pair
 
 FROZEN_LAYERS = 3
 # Whole batches on threads of their own beat one batch split across cores, above all on a busy host.

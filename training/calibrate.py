@@ -13,14 +13,14 @@ from typing import Any
 import torch
 from safetensors.torch import load_file
 
-from memclean import dates
-from memclean.candidates.neighbours import Search
+from memclean.cleaning.candidates import Search
+from memclean.core.notes import Note
+from memclean.core.verdicts import Pair, Relation, Request
 from memclean.judges.embedded import small_talk
 from memclean.judges.embedded.decide import Calibration
 from memclean.judges.embedded.judge import examine
 from memclean.judges.embedded.labels import Hint, Kind, Label
-from memclean.notes import Note
-from memclean.verdicts import Pair, Relation, Request
+from memclean.language import dates
 from training.cache import Cache, Shelf
 from training.corpus import DATA, Notebook, read_notebook, read_pairs
 from training.fit_reader import read, surprise

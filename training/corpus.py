@@ -7,8 +7,8 @@ from dataclasses import dataclass
 from datetime import UTC, date, datetime
 from pathlib import Path
 
+from memclean.core.notes import Note
 from memclean.judges.embedded.labels import Kind
-from memclean.notes import Note
 
 DATA = Path(__file__).parent / "data"
 _KINDS = {"P": Kind.PLAN, "E": Kind.EVENT, "L": Kind.STANDING}

@@ -8,9 +8,9 @@ from dataclasses import dataclass
 from itertools import permutations
 from pathlib import Path
 
-from memclean.candidates.neighbours import Search
+from memclean.cleaning.candidates import Search
+from memclean.core.notes import Note
 from memclean.judges.embedded.labels import REPEATS, UPDATES, Label
-from memclean.notes import Note
 from training.cache import Cache, Texts
 from training.corpus import Thread, read_pairs, read_threads, read_timings
 

@@ -3,9 +3,9 @@
 import argparse
 from pathlib import Path
 
-from memclean.candidates.neighbours import Search
+from memclean.cleaning.candidates import Search
+from memclean.core.notes import Note
 from memclean.judges.embedded.judge import WEIGHTS
-from memclean.notes import Note
 from training.cache import Cache
 from training.examples import Example
 from training.fit_screen import hardest, load_screen

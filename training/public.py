@@ -10,9 +10,9 @@ from itertools import pairwise
 from pathlib import Path
 from typing import Any
 
-from memclean.candidates.neighbours import Search
+from memclean.cleaning.candidates import Search
+from memclean.core.notes import Note, read_note
 from memclean.judges.embedded.labels import Label
-from memclean.notes import Note, read_note
 from training.cache import Cache
 from training.examples import Example
 

@@ -3,12 +3,12 @@ from typing import Annotated
 
 import typer
 
+from memclean.app import cleaning
+from memclean.app.settings import configure
 from memclean.cli.context import Context, command
 from memclean.cli.options import COMMON
-from memclean.plans import Plan
-from memclean.runs import cleaning
-from memclean.secrets import without_secrets
-from memclean.settings import configure
+from memclean.core.plans import Plan
+from memclean.core.secrets import without_secrets
 
 _FROM_THE_PLAN = ("config", "state_dir", "collection", "embedder", "user", "shard", "scope")
 

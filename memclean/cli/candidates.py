@@ -1,9 +1,9 @@
 from rich.console import Console
 
+from memclean.app import previewing
 from memclean.cli.context import Context, command
 from memclean.cli.options import COMMON, SEARCH, STORE
 from memclean.reports.terminal import hanging, say
-from memclean.runs import previewing
 
 
 @command(STORE, COMMON, SEARCH)

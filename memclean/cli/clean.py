@@ -3,11 +3,11 @@ from typing import Annotated
 
 import typer
 
+from memclean.app import cleaning
+from memclean.app.ping import ping
 from memclean.cli.context import Context, command
 from memclean.cli.options import CLEANING, COMMON, JUDGE, QUESTIONS, SEARCH, STORE, DryRun
-from memclean.nightly.ping import ping
 from memclean.reports.terminal import say
-from memclean.runs import cleaning
 
 
 @command(STORE, COMMON, SEARCH, JUDGE, CLEANING, QUESTIONS)

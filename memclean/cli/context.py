@@ -16,14 +16,14 @@ import typer
 from rich.console import Console
 from rich.progress import Progress
 
+from memclean.app.settings import Configuration, configure
+from memclean.app.workspace import Workspace
 from memclean.cli import options
-from memclean.errors import MemcleanError
-from memclean.files import plain
-from memclean.reports.report import SCHEMA, Report, document
+from memclean.core.errors import MemcleanError
+from memclean.core.files import plain
+from memclean.core.report import SCHEMA, Report, document
 from memclean.reports.terminal import say, show_report
-from memclean.settings import Configuration, configure
 from memclean.vault.hooks import interruptible
-from memclean.workspace import Workspace
 
 INTERRUPTED = 130
 

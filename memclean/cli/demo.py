@@ -5,15 +5,15 @@ from pathlib import Path
 import platformdirs
 from rich.console import Console
 
+from memclean.app import cleaning
+from memclean.app.demo.build import build_demo
+from memclean.app.history import write_page
+from memclean.app.settings import configure
 from memclean.cli.context import Context, command
 from memclean.cli.options import COMMON, JUDGE
-from memclean.demo.build import build_demo
-from memclean.files import private_folder
-from memclean.insight.history import write_page
-from memclean.reports.report import document
+from memclean.core.files import private_folder
+from memclean.core.report import document
 from memclean.reports.terminal import say, show_report
-from memclean.runs import cleaning
-from memclean.settings import configure
 
 
 @command({"state_dir": COMMON["state_dir"]}, JUDGE)

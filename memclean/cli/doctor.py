@@ -1,8 +1,8 @@
 from rich.console import Console
 
+from memclean.app.setup.doctor import examine
 from memclean.cli.context import Context, command
 from memclean.cli.options import COMMON, JUDGE, STORE
-from memclean.nightly.doctor import examine
 from memclean.reports.terminal import hanging
 
 _STYLES = {"ok": "", "warning": "yellow", "failed": "red"}

@@ -8,11 +8,11 @@ from rich.text import Text
 
 from memclean.cli.context import Context, command
 from memclean.cli.options import COMMON, QUESTIONS, STORE, TOP_K
-from memclean.errors import UsageError
+from memclean.core.errors import UsageError
+from memclean.core.plans import Plan
 from memclean.exam.gate import sit_exam
 from memclean.exam.marking import ADVICE
 from memclean.exam.questions import read_questions
-from memclean.plans import Plan
 from memclean.reports.terminal import hanging, show_totals
 from memclean.reports.text import visible
 

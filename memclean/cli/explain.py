@@ -3,10 +3,10 @@ from typing import Annotated, Any
 import typer
 from rich.console import Console
 
+from memclean.app.explain import explain_note, explain_pair, explain_question, find_note
 from memclean.cli.context import Context, command
 from memclean.cli.options import COMMON, SEARCH, STORE
-from memclean.errors import UsageError
-from memclean.insight.explain import explain_note, explain_pair, explain_question, find_note
+from memclean.core.errors import UsageError
 from memclean.reports.terminal import hanging, say
 
 

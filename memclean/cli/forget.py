@@ -3,11 +3,11 @@ from typing import Annotated
 import typer
 from rich.console import Console
 
+from memclean.app import recovering
 from memclean.cli.context import Context, command
 from memclean.cli.options import COMMON, STORE
-from memclean.errors import UsageError
+from memclean.core.errors import UsageError
 from memclean.reports.terminal import say
-from memclean.runs import recovering
 
 
 @command(STORE, COMMON)

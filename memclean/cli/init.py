@@ -9,14 +9,14 @@ import typer
 from rich.console import Console
 from rich.prompt import Confirm, Prompt
 
+from memclean.app.settings import CONFIG_NAME, configure
+from memclean.app.setup import init as setup
 from memclean.cli.context import Context, command
 from memclean.cli.options import COMMON, ENV_FILE, JUDGE, STORE
-from memclean.errors import MemcleanError, UsageError
-from memclean.files import replacing
-from memclean.nightly import setup
+from memclean.core.errors import MemcleanError, UsageError
+from memclean.core.files import replacing
+from memclean.core.secrets import without_secrets
 from memclean.reports.terminal import hanging, say
-from memclean.secrets import without_secrets
-from memclean.settings import CONFIG_NAME, configure
 
 
 @command(STORE, COMMON, JUDGE, ENV_FILE)

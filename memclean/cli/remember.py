@@ -2,9 +2,9 @@ from typing import Annotated
 
 import typer
 
+from memclean.app import cleaning
 from memclean.cli.context import Context, command
 from memclean.cli.options import COMMON, JUDGE, STORE, DryRun
-from memclean.runs import cleaning
 
 
 @command(STORE, COMMON, JUDGE)

@@ -3,10 +3,10 @@ from typing import Annotated
 
 import typer
 
+from memclean.app.history import report_of, write_page
 from memclean.cli.context import Context, command
 from memclean.cli.options import COMMON, STORE
-from memclean.errors import UsageError
-from memclean.insight.history import report_of, write_page
+from memclean.core.errors import UsageError
 from memclean.reports.terminal import say
 
 

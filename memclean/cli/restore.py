@@ -2,11 +2,11 @@ from typing import Annotated
 
 import typer
 
+from memclean.app import recovering
 from memclean.cli.context import Context, command
 from memclean.cli.options import COMMON, STORE, DryRun
-from memclean.reports.report import Report
+from memclean.core.report import Report
 from memclean.reports.terminal import say, show_changes, summary
-from memclean.runs import recovering
 from memclean.vault.restoring import is_foreign
 
 

@@ -4,11 +4,11 @@ from typing import Annotated
 import typer
 from rich.console import Console
 
+from memclean.app.review import Choice, Decisions, Item, open_items
 from memclean.cli.context import Context, command
 from memclean.cli.options import COMMON, STORE
-from memclean.errors import MemcleanError, UsageError
-from memclean.files import plain
-from memclean.insight.review import Choice, Decisions, Item, open_items
+from memclean.core.errors import MemcleanError, UsageError
+from memclean.core.files import plain
 from memclean.reports.terminal import hanging, say
 
 _FOR_TWO = "[b] keep both  [1] keep 1  [2] keep 2  [e] edit  [s] skip  [q] finish"

@@ -3,11 +3,11 @@ from typing import Annotated
 
 import typer
 
+from memclean.app.setup.doctor import key_out_of_reach
+from memclean.app.setup.schedule import nightly_job, set_crontab, set_timer
 from memclean.cli.context import Context, command
 from memclean.cli.options import COMMON, JUDGE, STORE
-from memclean.errors import UsageError
-from memclean.nightly.doctor import key_out_of_reach
-from memclean.nightly.schedule import nightly_job, set_crontab, set_timer
+from memclean.core.errors import UsageError
 from memclean.reports.terminal import say
 
 

@@ -6,13 +6,13 @@ from rich.filesize import decimal
 from rich.table import Table
 from rich.text import Text
 
+from memclean.app import recovering
 from memclean.cli.context import Context, command
 from memclean.cli.options import COMMON, STORE
-from memclean.errors import MemcleanError
-from memclean.files import plain
+from memclean.core.errors import MemcleanError
+from memclean.core.files import plain
 from memclean.reports.terminal import say
 from memclean.reports.text import visible
-from memclean.runs import recovering
 from memclean.vault import snapshots as vault
 
 

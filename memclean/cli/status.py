@@ -4,9 +4,9 @@ from rich.console import Console
 from rich.filesize import decimal
 from rich.table import Column, Table
 
+from memclean.app.status import status as take_status
 from memclean.cli.context import Context, command
 from memclean.cli.options import COMMON, STORE
-from memclean.insight.status import status as take_status
 from memclean.reports.terminal import hanging, say
 
 _OUTCOMES = {

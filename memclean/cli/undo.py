@@ -2,9 +2,9 @@ from typing import Annotated
 
 import typer
 
+from memclean.app import recovering
 from memclean.cli.context import Context, command
 from memclean.cli.options import COMMON, STORE, DryRun
-from memclean.runs import recovering
 
 
 @command(STORE, COMMON)

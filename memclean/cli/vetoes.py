@@ -5,9 +5,9 @@ from rich.console import Console
 
 from memclean.cli.context import Context, command
 from memclean.cli.options import COMMON, STORE
-from memclean.errors import MemcleanError
-from memclean.notes import text_of
-from memclean.records import Table
+from memclean.core.errors import MemcleanError
+from memclean.core.notes import text_of
+from memclean.core.records import Table
 from memclean.reports.terminal import hanging, say
 
 

@@ -10,11 +10,11 @@ from typing import Any
 
 import numpy as np
 
+from memclean.cleaning.planning.holds import NEW_NOTE
+from memclean.core.errors import MemcleanError
+from memclean.core.notes import VECTOR_KEYS, text_of
+from memclean.core.records import Record, Sparse, Vector, unit
 from memclean.embedding.sentences import quiet_libraries
-from memclean.errors import MemcleanError
-from memclean.notes import VECTOR_KEYS, text_of
-from memclean.planning.holds import NEW_NOTE
-from memclean.records import Record, Sparse, Vector, unit
 from memclean.stores.locate import Embedder
 
 _SAMPLES = 3

@@ -9,12 +9,12 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from memclean.errors import MemcleanError
+from memclean.core.errors import MemcleanError
+from memclean.core.notes import Note, Scope
+from memclean.core.records import Vector, unit
 from memclean.models.bases import SCREEN_BASE
-from memclean.notes import Note, Scope
-from memclean.records import Vector, unit
-from memclean.state.caches import VectorCache
 from memclean.stores.base import pages
+from memclean.vault.caches import VectorCache
 
 DEFAULT_EMBEDDER = SCREEN_BASE.repo
 _CHECKPOINT = 2048

@@ -6,23 +6,23 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cache, cached_property
 
+from memclean.app.workspace import Workspace
+from memclean.cleaning.scopes import unreadable
+from memclean.core.errors import MemcleanError
+from memclean.core.notes import Note, read_note, text_of
+from memclean.core.plans import REMOVALS, Change
+from memclean.core.records import Record, Table, Vector
+from memclean.core.selection import user_of
 from memclean.embedding.own import OwnEmbedder
 from memclean.embedding.sentences import DEFAULT_EMBEDDER, sentence_model, sentence_vectors
-from memclean.errors import MemcleanError
 from memclean.exam.marking import Departure, Mark, mark
 from memclean.exam.questions import Question
 from memclean.exam.recall import Recall
-from memclean.notes import Note, read_note, text_of
-from memclean.plans import REMOVALS, Change
-from memclean.records import Record, Table, Vector
-from memclean.runs.scope_work import unreadable
-from memclean.selection import user_of
-from memclean.state.caches import VectorCache
-from memclean.state.journal import Status
 from memclean.stores.locate import Embedder
 from memclean.vault import snapshots
 from memclean.vault.applying import prepare_changes
-from memclean.workspace import Workspace
+from memclean.vault.caches import VectorCache
+from memclean.vault.journal import Status
 
 _DEFAULT_EMBEDDER_SIZE = 384
 

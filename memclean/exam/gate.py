@@ -3,13 +3,13 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from memclean.errors import MemcleanError
+from memclean.app.workspace import Workspace
+from memclean.core.changes import compose, split_off
+from memclean.core.errors import MemcleanError
+from memclean.core.plans import Cause, Change, Plan, Skip
 from memclean.exam.examiner import Examiner
 from memclean.exam.marking import Mark, Results, in_top, results
 from memclean.exam.questions import Question
-from memclean.planning.compose import compose, split_off
-from memclean.plans import Cause, Change, Plan, Skip
-from memclean.workspace import Workspace
 
 
 def sit_exam(

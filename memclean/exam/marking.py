@@ -6,10 +6,10 @@ from enum import StrEnum
 from statistics import fmean
 from typing import Any, NamedTuple
 
+from memclean.core.files import plain
+from memclean.core.notes import Note
+from memclean.core.plans import Kind
 from memclean.exam.questions import Question
-from memclean.files import plain
-from memclean.notes import Note
-from memclean.plans import Kind
 
 Results = dict[str, Any]
 TOTALS = {

@@ -7,11 +7,11 @@ from typing import Annotated, Any
 
 from pydantic import AliasChoices, BaseModel, BeforeValidator, ConfigDict, Field, ValidationError
 
-from memclean.documents import read_document
-from memclean.errors import MemcleanError
-from memclean.files import read_text
-from memclean.notes import SCOPE_KEYS, Scope
-from memclean.wording import fold
+from memclean.core.documents import read_document
+from memclean.core.errors import MemcleanError
+from memclean.core.files import read_text
+from memclean.core.notes import SCOPE_KEYS, Scope
+from memclean.language.wording import fold
 
 Texts = Annotated[
     tuple[str, ...],

@@ -5,9 +5,9 @@ from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
+from memclean.core.notes import SCOPE_KEYS, Payload, Scope, lookup, scope_of, text_of
+from memclean.core.records import Record, Vector
 from memclean.embedding.scratch import scratch_memory
-from memclean.notes import SCOPE_KEYS, Payload, Scope, lookup, scope_of, text_of
-from memclean.records import Record, Vector
 from memclean.stores.qdrant_points import to_point
 from memclean.vault.links import links
 

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from typing import Protocol, runtime_checkable
 
-from memclean.verdicts import Answer, Request
+from memclean.core.verdicts import Answer, Request
 
 
 class Judge(Protocol):

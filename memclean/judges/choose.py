@@ -2,12 +2,12 @@
 
 from collections.abc import Mapping
 
-from memclean.errors import MemcleanError, UsageError
+from memclean.app.settings import Settings
+from memclean.core.errors import MemcleanError, UsageError
 from memclean.judges.base import Judge
 from memclean.judges.claude import DEFAULT_MODEL, ClaudeJudge
 from memclean.judges.openai_style import OpenAIJudge
 from memclean.judges.remote import Endpoint
-from memclean.settings import Settings
 
 
 def choose_judge(settings: Settings, environment: Mapping[str, str]) -> Judge:

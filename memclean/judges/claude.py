@@ -7,10 +7,10 @@ from contextlib import contextmanager
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
-from memclean.errors import MemcleanError
+from memclean.core.errors import MemcleanError
+from memclean.core.verdicts import Answer, Request
 from memclean.judges import dialogue
 from memclean.judges.remote import Endpoint, RemoteJudge
-from memclean.verdicts import Answer, Request
 
 if TYPE_CHECKING:
     from anthropic import Anthropic

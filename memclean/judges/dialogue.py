@@ -12,8 +12,8 @@ from typing import Any
 
 from pydantic import BaseModel, ConfigDict, ValidationError
 
-from memclean.notes import Note
-from memclean.verdicts import (
+from memclean.core.notes import Note
+from memclean.core.verdicts import (
     Answer,
     Findings,
     Lifetime,

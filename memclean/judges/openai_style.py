@@ -5,9 +5,9 @@ from __future__ import annotations
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
+from memclean.core.verdicts import Answer, Request
 from memclean.judges import dialogue
 from memclean.judges.remote import Endpoint, RemoteJudge
-from memclean.verdicts import Answer, Request
 
 if TYPE_CHECKING:
     from openai import OpenAI

@@ -2,8 +2,8 @@
 
 from datetime import UTC, datetime, timedelta
 
-from memclean.notes import Note
-from memclean.verdicts import COVERS, UNRELATED, Findings, Lifetime, Pair, Relation, Request
+from memclean.core.notes import Note
+from memclean.core.verdicts import COVERS, UNRELATED, Findings, Lifetime, Pair, Relation, Request
 
 _START = datetime(2025, 3, 3, 10, tzinfo=UTC)
 _STAND = (*UNRELATED, Relation.UNSURE)

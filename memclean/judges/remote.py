@@ -4,9 +4,9 @@ from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor, as_completed
 from dataclasses import dataclass, field
 
-from memclean.errors import MemcleanError
+from memclean.core.errors import MemcleanError
+from memclean.core.verdicts import Answer, Request
 from memclean.judges import dialogue
-from memclean.verdicts import Answer, Request
 
 _HOPELESS = {
     401: "the key was rejected",

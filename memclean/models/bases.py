@@ -5,7 +5,7 @@ from __future__ import annotations
 from dataclasses import dataclass
 from pathlib import Path
 
-from memclean.errors import MemcleanError
+from memclean.core.errors import MemcleanError
 
 FILES = ("model.safetensors", "tokenizer.json")
 

@@ -5,11 +5,11 @@ from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from datetime import datetime
 
+from memclean.core.report import Report
 from memclean.exam.marking import TOTALS
-from memclean.reports.report import Report
 from memclean.reports.terminal import summary
 from memclean.reports.text import by_cause, least_certain, marked_words, visible
-from memclean.state.journal import Run, run_time
+from memclean.vault.journal import Run, run_time
 
 Series = list[tuple[datetime, float]]
 

@@ -10,9 +10,9 @@ from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
+from memclean.core.plans import AWAITING_APPROVAL, Cause, Change, Skip
+from memclean.core.report import Report
 from memclean.exam.marking import TOTALS
-from memclean.plans import AWAITING_APPROVAL, Cause, Change, Skip
-from memclean.reports.report import Report
 from memclean.reports.text import by_cause, least_certain, marked_words, visible
 
 _ALWAYS_SHOWN = ("judge", "twins", "near", "neighbourhood", "scope", "max_remove")

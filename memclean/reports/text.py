@@ -5,8 +5,8 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from difflib import SequenceMatcher
 
-from memclean.plans import Cause, Change, Kind, Skip
-from memclean.wording import normalise
+from memclean.core.plans import Cause, Change, Kind, Skip
+from memclean.language.wording import normalise
 
 # Control codes, marks that reorder a line, and halves of characters.
 _UNSAFE = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")

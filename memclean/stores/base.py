@@ -5,9 +5,9 @@ from contextlib import AbstractContextManager
 from itertools import islice
 from typing import Protocol, TypeVar
 
-from memclean.errors import MemcleanError
-from memclean.notes import Payload
-from memclean.records import Record, Table
+from memclean.core.errors import MemcleanError
+from memclean.core.notes import Payload
+from memclean.core.records import Record, Table
 
 T = TypeVar("T")
 

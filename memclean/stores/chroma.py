@@ -11,9 +11,9 @@ import numpy as np
 from chromadb.config import Settings
 from chromadb.errors import ChromaError
 
-from memclean.errors import MemcleanError
-from memclean.notes import Payload
-from memclean.records import Record, Table
+from memclean.core.errors import MemcleanError
+from memclean.core.notes import Payload
+from memclean.core.records import Record, Table
 from memclean.stores.base import choose_collection, pages, table_names
 
 _PAGE = 2000

@@ -10,11 +10,11 @@ from typing import Any
 
 import numpy as np
 
-from memclean.errors import LockedError, MemcleanError
-from memclean.files import json_bytes, locked, replacing, sync
-from memclean.notes import VECTOR_KEYS, digest_of, is_unicode, text_key
-from memclean.records import Record, Table
-from memclean.selection import user_of
+from memclean.core.errors import LockedError, MemcleanError
+from memclean.core.files import json_bytes, locked, replacing, sync
+from memclean.core.notes import VECTOR_KEYS, digest_of, is_unicode, text_key
+from memclean.core.records import Record, Table
+from memclean.core.selection import user_of
 from memclean.stores.base import LoadedView
 
 MAX_LINE_BYTES = 1_000_000

@@ -8,10 +8,10 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
-from memclean.documents import dig, read_document
-from memclean.errors import MemcleanError
-from memclean.files import read_keys, user_path
-from memclean.secrets import without_secrets
+from memclean.core.documents import dig, read_document
+from memclean.core.errors import MemcleanError
+from memclean.core.files import read_keys, user_path
+from memclean.core.secrets import without_secrets
 from memclean.stores.base import Store
 from memclean.stores.json_files import JsonFileStore
 from memclean.stores.qdrant_local import QdrantFolder

@@ -10,9 +10,9 @@ from psycopg import sql
 from psycopg.conninfo import conninfo_to_dict
 from psycopg.types.json import Jsonb
 
-from memclean.errors import LockedError, MemcleanError
-from memclean.notes import Payload
-from memclean.records import Record, Table
+from memclean.core.errors import LockedError, MemcleanError
+from memclean.core.notes import Payload
+from memclean.core.records import Record, Table
 from memclean.stores.base import choose_collection, pages, table_names
 
 _PAGE = 2000

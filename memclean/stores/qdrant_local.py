@@ -13,9 +13,9 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
-from memclean.errors import MemcleanError
-from memclean.files import locked
-from memclean.records import Record, Table
+from memclean.core.errors import MemcleanError
+from memclean.core.files import locked
+from memclean.core.records import Record, Table
 from memclean.stores.base import LoadedView, choose_collection, table_names
 from memclean.stores.json_files import parse_json
 from memclean.stores.qdrant_points import point_id, to_point, to_record

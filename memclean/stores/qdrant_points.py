@@ -4,8 +4,8 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from memclean.errors import MemcleanError
-from memclean.records import Record
+from memclean.core.errors import MemcleanError
+from memclean.core.records import Record
 
 if TYPE_CHECKING:
     from qdrant_client.models import PointStruct

@@ -5,9 +5,9 @@ from contextlib import closing, contextmanager
 from typing import TYPE_CHECKING, Any
 from urllib.parse import urlsplit
 
-from memclean.errors import MemcleanError
-from memclean.notes import Payload
-from memclean.records import Record, Table
+from memclean.core.errors import MemcleanError
+from memclean.core.notes import Payload
+from memclean.core.records import Record, Table
 from memclean.stores.base import choose_collection, pages, table_names
 from memclean.stores.qdrant_points import point_id, to_point, to_record
 

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from pathlib import Path
 
-from memclean.errors import LockedError, MemcleanError
+from memclean.core.errors import LockedError, MemcleanError
 
 
 @contextmanager

@@ -8,9 +8,9 @@ from pathlib import Path
 
 import numpy as np
 
-from memclean.errors import MemcleanError
-from memclean.files import json_bytes
-from memclean.records import Record, Table
+from memclean.core.errors import MemcleanError
+from memclean.core.files import json_bytes
+from memclean.core.records import Record, Table
 from memclean.stores.base import LoadedView
 from memclean.stores.json_files import parse_json
 from memclean.stores.sqlite_files import columns, existing_database

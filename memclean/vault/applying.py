@@ -4,15 +4,15 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from datetime import datetime
 
+from memclean.cleaning.planning.holds import NEW_NOTE
+from memclean.core.changes import split_off
+from memclean.core.edits import Edit
+from memclean.core.notes import text_of
+from memclean.core.payloads import inherit, with_fields, with_text
+from memclean.core.plans import Cause, Change, Kind, Skip
+from memclean.core.records import Record, Table, digest
 from memclean.embedding.own import OwnEmbedder
-from memclean.notes import text_of
-from memclean.planning.compose import split_off
-from memclean.planning.holds import NEW_NOTE
-from memclean.planning.payloads import inherit, with_fields, with_text
-from memclean.plans import Cause, Change, Kind, Skip
-from memclean.records import Record, Table, digest
 from memclean.stores.base import View
-from memclean.vault.edits import Edit
 from memclean.vault.links import move_links
 from memclean.vault.writer import Work, moved
 

@@ -6,10 +6,10 @@ from collections.abc import Collection, Iterable, Iterator
 from pathlib import Path
 from typing import Any
 
-from memclean.errors import MemcleanError
-from memclean.files import json_bytes, sync, sync_folder
-from memclean.formats import FORMAT, check_format
-from memclean.vault.edits import Edit
+from memclean.core.edits import Edit
+from memclean.core.errors import MemcleanError
+from memclean.core.files import json_bytes, sync, sync_folder
+from memclean.core.formats import FORMAT, check_format
 
 _TAIL = 1 << 16
 

@@ -5,15 +5,15 @@ import shutil
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field, replace
 
-from memclean.files import json_bytes, replacing, write_json
-from memclean.notes import Note, Payload, read_note
-from memclean.records import Record, Table
-from memclean.reports.report import document, load_report
-from memclean.selection import user_of
-from memclean.state.caches import erase_notes, erase_user
-from memclean.state.folder import StateFolder
+from memclean.core.edits import Edit
+from memclean.core.files import json_bytes, replacing, write_json
+from memclean.core.notes import Note, Payload, read_note
+from memclean.core.records import Record, Table
+from memclean.core.report import document, load_report
+from memclean.core.selection import user_of
 from memclean.vault import archive, snapshots
-from memclean.vault.edits import Edit
+from memclean.vault.caches import erase_notes, erase_user
+from memclean.vault.folder import StateFolder
 from memclean.vault.links import links, with_links
 
 _ERASED = "(erased)"

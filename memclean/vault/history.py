@@ -4,11 +4,11 @@ import uuid
 from collections.abc import Iterable
 from pathlib import Path
 
-from memclean.notes import lookup, text_of
-from memclean.records import Table
-from memclean.state.journal import run_time
+from memclean.core.edits import Edit
+from memclean.core.notes import lookup, text_of
+from memclean.core.records import Table
 from memclean.stores.sqlite_files import existing_database
-from memclean.vault.edits import Edit
+from memclean.vault.journal import run_time
 
 _INSERT = """
     INSERT OR IGNORE INTO history (id, memory_id, old_memory, new_memory, event, created_at,

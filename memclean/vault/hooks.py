@@ -8,8 +8,8 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from memclean.errors import MemcleanError
-from memclean.files import replacing
+from memclean.core.errors import MemcleanError
+from memclean.core.files import replacing
 
 _TIMEOUT = 300
 

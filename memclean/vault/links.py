@@ -3,10 +3,10 @@
 from collections.abc import Collection, Iterable, Iterator, Mapping
 from dataclasses import replace
 
-from memclean.notes import lookup, spelling, text_of
-from memclean.plans import Change, Kind
-from memclean.records import Record, Table, digest
-from memclean.vault.edits import Edit
+from memclean.core.edits import Edit
+from memclean.core.notes import lookup, spelling, text_of
+from memclean.core.plans import Change, Kind
+from memclean.core.records import Record, Table, digest
 
 _LINKS = "linked_memory_ids"
 

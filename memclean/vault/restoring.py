@@ -5,14 +5,14 @@ from collections.abc import Collection, Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from memclean.notes import Payload
-from memclean.plans import Change
-from memclean.records import Record, Table, digest
-from memclean.selection import Selection
-from memclean.state.journal import Row, Status
+from memclean.core.edits import Edit
+from memclean.core.notes import Payload
+from memclean.core.plans import Change
+from memclean.core.records import Record, Table, digest
+from memclean.core.selection import Selection
 from memclean.stores.base import View, pages
 from memclean.vault import snapshots
-from memclean.vault.edits import Edit
+from memclean.vault.journal import Row, Status
 from memclean.vault.links import entity_edit, links, with_links
 from memclean.vault.undoing import Past, prepare_undo, reversal, vetoes_for
 from memclean.vault.writer import Work, moved

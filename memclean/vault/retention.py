@@ -5,11 +5,11 @@ from collections.abc import Callable, Collection, Hashable, Iterable
 from contextlib import suppress
 from datetime import datetime, timedelta
 
-from memclean.errors import MemcleanError
-from memclean.settings import Settings
-from memclean.state.folder import StateFolder
-from memclean.state.journal import is_run_id, run_time
+from memclean.app.settings import Settings
+from memclean.core.errors import MemcleanError
 from memclean.vault import snapshots
+from memclean.vault.folder import StateFolder
+from memclean.vault.journal import is_run_id, run_time
 
 # Someone trying settings runs many times in a day, and may want the state before the first.
 _KEEP_ALL = timedelta(days=1)

@@ -11,8 +11,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from memclean.errors import MemcleanError
-from memclean.files import (
+from memclean.core.errors import MemcleanError
+from memclean.core.files import (
     json_bytes,
     plain,
     private_folder,
@@ -21,11 +21,11 @@ from memclean.files import (
     user_path,
     write_json,
 )
-from memclean.formats import FORMAT, load, read_versioned
-from memclean.records import Record, Table
-from memclean.selection import Selection
-from memclean.state.journal import is_run_id, run_time
+from memclean.core.formats import FORMAT, load, read_versioned
+from memclean.core.records import Record, Table
+from memclean.core.selection import Selection
 from memclean.stores.base import View
+from memclean.vault.journal import is_run_id, run_time
 
 _MANIFEST = "manifest.json"
 _SAFETY_NETS = ("undo", "restore")

@@ -6,16 +6,16 @@ from functools import cache
 from pathlib import Path
 from typing import Literal
 
-from memclean.errors import MemcleanError
-from memclean.notes import WATCH_KEY, text_of
-from memclean.planning.holds import Veto
-from memclean.plans import Cause, Change, Kind, Skip
-from memclean.records import Record, Table, digest
-from memclean.selection import user_of
-from memclean.state.journal import Journal, Row, Status
+from memclean.cleaning.planning.holds import Veto
+from memclean.core.edits import Edit
+from memclean.core.errors import MemcleanError
+from memclean.core.notes import WATCH_KEY, text_of
+from memclean.core.plans import Cause, Change, Kind, Skip
+from memclean.core.records import Record, Table, digest
+from memclean.core.selection import user_of
 from memclean.stores.base import View
 from memclean.vault import archive
-from memclean.vault.edits import Edit
+from memclean.vault.journal import Journal, Row, Status
 from memclean.vault.links import changed, links, return_links
 from memclean.vault.writer import Work
 

@@ -4,17 +4,17 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 
-from memclean.errors import MemcleanError
-from memclean.planning.compose import split_off
-from memclean.planning.holds import Veto
-from memclean.plans import Cause, Skip
-from memclean.records import Table, digest
+from memclean.app.workspace import Workspace
+from memclean.cleaning.planning.holds import Veto
+from memclean.core.changes import split_off
+from memclean.core.edits import Edit
+from memclean.core.errors import MemcleanError
+from memclean.core.plans import Cause, Skip
+from memclean.core.records import Table, digest
 from memclean.stores.base import Session, View
 from memclean.vault import archive, snapshots
-from memclean.vault.edits import Edit
 from memclean.vault.history import append_history
 from memclean.vault.hooks import agent_stopped
-from memclean.workspace import Workspace
 
 
 @dataclass

@@ -9,10 +9,10 @@ from dataclasses import dataclass
 from operator import mul
 from pathlib import Path
 
-from memclean.judges.embedded import guards
-from memclean.judges.embedded.clauses import clauses
+from memclean.core.verdicts import Lifetime, Pair, Relation, Timing, Verdict
 from memclean.judges.embedded.labels import Hint, Kind, Label
-from memclean.verdicts import Lifetime, Pair, Relation, Timing, Verdict
+from memclean.language import guards
+from memclean.language.clauses import clauses
 
 Logits = Sequence[float]
 

@@ -9,14 +9,9 @@ from itertools import chain
 from pathlib import Path
 from typing import Protocol
 
-from memclean import dates, wording
-from memclean.errors import MemcleanError
-from memclean.judges.embedded import decide
-from memclean.judges.embedded.decide import Calibration
-from memclean.judges.embedded.labels import Hint
-from memclean.models import bases
-from memclean.notes import Note, Scope
-from memclean.verdicts import (
+from memclean.core.errors import MemcleanError
+from memclean.core.notes import Note, Scope
+from memclean.core.verdicts import (
     Answer,
     Findings,
     Lifetime,
@@ -27,8 +22,12 @@ from memclean.verdicts import (
     Timing,
     Verdict,
 )
+from memclean.judges.embedded import decide
+from memclean.judges.embedded.decide import Calibration
+from memclean.judges.embedded.labels import Hint
 
 WEIGHTS = Path(__file__).parent / "weights"
+VERSION = 1  # raise it when a change to the code, guards included, changes any verdict
 MAX_TOKENS = 160  # of one note, or about 100 words
 _TOO_LONG = f"The embedded judge reads notes of up to {MAX_TOKENS} tokens (about 100 words)."
 _FEWEST_TO_TYPIFY = 20  # notes; a smaller scope says too little about its kind
@@ -63,11 +62,8 @@ class EmbeddedJudge:
 
     @cached_property
     def fingerprint(self) -> str:
-        """Covers the weights, the calibration and the code, guards included."""
-        code = [*WEIGHTS.parent.glob("*.py"), *Path(bases.__file__).parent.glob("*.py")]
-        code += [Path(dates.__file__), Path(wording.__file__)]
-        digest = hashlib.sha256()
-        for path in sorted([*code, *WEIGHTS.iterdir()], key=lambda path: path.parts[-2:]):
+        digest = hashlib.sha256(str(VERSION).encode())
+        for path in sorted(WEIGHTS.iterdir()):
             digest.update(path.read_bytes())
         return f"embedded-{digest.hexdigest()[:16]}"
 

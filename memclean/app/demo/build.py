@@ -1,0 +1,55 @@
+"""A real Mem0 store, with its settings, built from the bundled model-written notebook."""
+
+import json
+import os
+from importlib.resources import files
+from pathlib import Path
+
+import tomlkit
+
+from memclean.app.settings import CONFIG_NAME
+from memclean.core.files import write_json
+from memclean.embedding.scratch import scratch_memory
+from memclean.embedding.sentences import DEFAULT_EMBEDDER, Progress
+
+_BUNDLE = files(__package__)
+_SETTINGS = {
+    "store": "mem0_config.json",
+    "state_dir": "state",
+    "now": "2026-10-26T04:00:00Z",  # the night after the notebook's last note
+    "questions": "questions.jsonl",
+    "watch": [
+        {
+            "file": "config.yaml",
+            "key": "model.default",
+            "says": "El modelo principal del chat de Hermes es {value}.",
+        }
+    ],
+}
+
+
+def build_demo(folder: Path, progress: Progress) -> Path:
+    """Fill an empty folder, and return its memclean.toml."""
+    os.environ.setdefault("MEM0_DIR", str(folder / "mem0"))  # keeps ~/.mem0 out of the demo
+    store = {"path": str(folder / "qdrant"), "collection_name": "mem0", "embedding_model_dims": 384}
+    config = {
+        "vector_store": {"provider": "qdrant", "config": store},
+        "embedder": {"provider": "huggingface", "config": {"model": DEFAULT_EMBEDDER}},
+        "history_db_path": str(folder / "history.db"),
+    }
+    write_json(folder / "mem0_config.json", config)
+    progress("Loading Mem0", 0, 1)
+    memory = scratch_memory(config)
+    notes = [json.loads(line) for line in (_BUNDLE / "notes.jsonl").read_text("utf-8").splitlines()]
+    questions = (_BUNDLE / "questions.jsonl").read_text("utf-8")
+    for done, note in enumerate(notes):
+        progress("Writing notes with Mem0", done, len(notes))
+        metadata = {"created_at": note["created_at"]}
+        added = memory.add(note["text"], user_id=note["user_id"], metadata=metadata, infer=False)
+        questions = questions.replace(f'"{note["id"]}"', f'"{added["results"][0]["id"]}"')
+    memory.vector_store.client.close()
+    memory.close()
+    (folder / "questions.jsonl").write_text(questions, "utf-8")
+    (folder / "config.yaml").write_bytes((_BUNDLE / "config.yaml").read_bytes())
+    (folder / CONFIG_NAME).write_text(tomlkit.dumps(_SETTINGS), "utf-8")
+    return folder / CONFIG_NAME

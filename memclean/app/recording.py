@@ -1,0 +1,81 @@
+"""The frame around every run that may write: lock, recovery, report and retention."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import replace
+from sqlite3 import Error as DatabaseError
+
+from memclean.app.workspace import Workspace
+from memclean.core.errors import MemcleanError
+from memclean.core.files import private_folder, write_json
+from memclean.core.plans import Change, Kind
+from memclean.core.records import Table
+from memclean.core.report import Report, document
+from memclean.vault.retention import prune
+from memclean.vault.writer import Work, finish_interrupted
+
+
+@contextmanager
+def started(
+    workspace: Workspace, command: str, *, dry_run: bool = False, recover: bool = True
+) -> Iterator[Report]:
+    """Yield the report of a run that has done nothing yet."""
+    with workspace.exclusive():
+        if recover and not dry_run:
+            finish_interrupted(workspace)
+        for run in workspace.journal.unfinished() if dry_run else ():
+            workspace.warn(f"run {run} was interrupted; the next real run finishes it")
+        if workspace.store.identity.endswith("#openmemory"):
+            workspace.warn("OpenMemory keeps a second copy of each note, which is not cleaned")
+        run = workspace.journal.new_run(command)
+        try:
+            yield Report(
+                run,
+                command,
+                dry_run,
+                workspace.store.identity,
+                str(workspace.state.path),
+                notes_before=0,
+                settings=workspace.configuration.effective(),
+            )
+        except BaseException as error:
+            outcome = {"exit_code": getattr(error, "exit_code", 1), "dry_run": dry_run}
+            with suppress(DatabaseError):  # the disk may be the very problem
+                workspace.journal.summarise(run, outcome | {"error": str(error) or "interrupted"})
+            if isinstance(error, MemcleanError):
+                error.details += tuple(workspace.warnings)
+            raise
+
+
+def shown(work: Work) -> tuple[Change, ...]:
+    notes = (edit.change for edit in work.edits if edit.table is Table.NOTES)
+    return tuple(change for change in notes if change.kind is not Kind.UPDATED)
+
+
+def count_notes(workspace: Workspace) -> int:
+    with workspace.store.read() as view:
+        return sum(payload in workspace.selection for _, payload in view.payloads())
+
+
+def finished(workspace: Workspace, report: Report) -> Report:
+    report = replace(
+        report, warnings=tuple(workspace.warnings), agent_stopped=workspace.state.debt.exists()
+    )
+    state, journal = workspace.state, workspace.journal
+    write_json(private_folder(state.reports) / f"{report.run}.json", document(report))
+    summary = {
+        "exit_code": report.exit_code,
+        "dry_run": report.dry_run,
+        "notes_before": report.notes_before,
+        "notes_after": report.notes_after,
+        "removed": report.removed,
+        "whole_store": workspace.settings.user is None,
+        "exam": report.exam and {key: report.exam[key] for key in ("totals", "totals_before")},
+        "judge": report.judge and workspace.judge.fingerprint
+        if report.command == "clean"
+        else None,
+    }
+    journal.summarise(report.run, summary)
+    if not report.dry_run:
+        prune(state, workspace.settings, journal.unfinished())
+    return report

@@ -1,0 +1,153 @@
+"""The items that wait for a person, and what that person's decisions come to."""
+
+from __future__ import annotations
+
+import hashlib
+import json
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from enum import StrEnum
+
+from memclean.app.cleaning import carry_out
+from memclean.app.history import last_clean
+from memclean.app.recording import count_notes, started
+from memclean.app.workspace import Workspace
+from memclean.cleaning.loop import empty_plan
+from memclean.cleaning.planning.holds import Rules, Veto, Vetoes, protection
+from memclean.core.changes import compose
+from memclean.core.errors import MemcleanError, UsageError
+from memclean.core.notes import Note, digest_of, read_note, text_fault
+from memclean.core.plans import AWAITING_APPROVAL, Cause, Change, Kind, Skip
+from memclean.core.records import Table
+from memclean.core.report import Report
+from memclean.core.selection import user_of
+
+_FOR_A_PERSON = AWAITING_APPROVAL | {
+    Cause.UNSURE,
+    Cause.METADATA,
+    Cause.SPEAKER,
+    Cause.WILL_EXPIRE,
+    Cause.CHAIN,
+    Cause.REWRITE_REFUSED,
+    Cause.NO_EMBEDDER,
+}
+_REASON = "Decided in review."
+
+
+class Choice(StrEnum):
+    """What to keep of an item's notes."""
+
+    BOTH = "both"
+    FIRST = "first"
+    SECOND = "second"
+    NONE = "none"
+
+
+@dataclass(frozen=True)
+class Item:
+    """One or two notes. `name` stays the same from night to night."""
+
+    skip: Skip
+    notes: tuple[Note, ...]
+
+    @property
+    def name(self) -> str:
+        return hashlib.sha256(json.dumps(sorted(self.skip.ids)).encode()).hexdigest()[:8]
+
+
+def open_items(workspace: Workspace) -> list[Item]:
+    """Return the last clean's items that are still open, surest first."""
+    clean = last_clean(workspace)
+    skips = list(_reviewable(clean[1])) if clean else []
+    if not skips:
+        return []
+    with workspace.store.read() as view:
+        records = view.fetch(Table.NOTES, {note for skip in skips for note in skip.ids})
+    notes = {
+        n: read_note(n, r.payload) for n, r in records.items() if r.payload in workspace.selection
+    }
+    vetoes = Vetoes(workspace.journal.vetoes())
+    items = {}
+    for skip in skips:
+        item = Item(skip, tuple(notes[note] for note in skip.ids if note in notes))
+        first, last = skip.ids[0], skip.ids[-1]
+        vetoed = vetoes.between(first, last) if first != last else vetoes.alone(first, Kind.EXPIRED)
+        if tuple(note.text for note in item.notes) == skip.texts and not vetoed:
+            items[item.name] = item
+    return sorted(items.values(), key=lambda item: -(item.skip.confidence or 0))
+
+
+def _reviewable(report: Report) -> Iterator[Skip]:
+    waiting = {
+        n: skip for skip in report.skipped if skip.cause in AWAITING_APPROVAL for n in skip.ids
+    }
+    yield from (skip for skip in report.skipped if skip.kind and skip.cause in _FOR_A_PERSON)
+    for change in (change for change in report.held if change.removes and change.id in waiting):
+        ids = (change.id, change.by) if change.by else (change.id,)
+        reason = f"{change.reason} Held because {waiting[change.id].reason}"
+        texts = (change.text, change.by_text)[: len(ids)]
+        yield Skip(ids, waiting[change.id].cause, reason, texts, change.confidence, change.kind)
+
+
+class Decisions:
+    def __init__(self, workspace: Workspace) -> None:
+        self._workspace = workspace
+        self._rules = Rules(workspace.now, pinned=frozenset(workspace.settings.pinned))
+        self._steps: list[Change] = []
+        self._vetoes: list[Veto] = []
+        self._expects: dict[str, str] = {}
+
+    def __bool__(self) -> bool:
+        return bool(self._steps or self._vetoes)
+
+    def overtaken(self, item: Item) -> bool:
+        """Tell whether an earlier decision removed or rewrote one of the item's notes."""
+        return any(step.id in item.skip.ids for step in self._steps)
+
+    def keep(self, item: Item, choice: Choice) -> None:
+        first, *rest = item.notes
+        if choice is Choice.BOTH or (choice is Choice.FIRST and not rest):
+            kind = "" if rest else Kind.EXPIRED
+            self._vetoes.append(Veto(item.skip.ids, kind=kind, user=user_of(first.payload)))
+        elif (choice is Choice.NONE) == bool(rest):
+            valid = "both, first or second" if rest else "first or none"
+            raise UsageError(f"item {item.name} takes {valid}")
+        elif not rest:
+            self._take(item, [Change(Kind.EXPIRED, first.id, None, _REASON, first.text)])
+        else:
+            kept, gone = item.notes if choice is Choice.FIRST else item.notes[::-1]
+            kind = item.skip.kind or Kind.SUPERSEDED
+            self._take(item, [Change(kind, gone.id, kept.id, _REASON, gone.text, kept.text)])
+
+    def edit(self, item: Item, text: str) -> None:
+        """Put one text in the place of the item's notes, under the last one's id."""
+        if fault := text_fault(text := text.strip()):
+            raise UsageError(fault)
+        *rest, kept = item.notes
+        ids = tuple(note.id for note in rest)
+        steps = [
+            Change(Kind.REWRITTEN, kept.id, None, _REASON, kept.text, new_text=text, depends=ids)
+        ]
+        kind = item.skip.kind or Kind.SUPERSEDED
+        steps += [Change(kind, gone.id, kept.id, _REASON, gone.text, text) for gone in rest]
+        self._take(item, steps)
+
+    def _take(self, item: Item, steps: list[Change]) -> None:
+        if self.overtaken(item):
+            raise UsageError(f"another decision already changes a note of item {item.name}")
+        for note in item.notes:
+            hold = protection(note, self._rules)
+            if hold and any(step.id == note.id for step in steps):
+                raise MemcleanError(f"{note.id} cannot be changed: {hold.reason}")
+            self._expects[note.id] = digest_of(note.payload)
+        self._steps += steps
+
+    def apply(self) -> Report:
+        workspace = self._workspace
+        with started(workspace, "review") as report:
+            workspace.journal.add_vetoes(report.run, self._vetoes)
+            plan = empty_plan(workspace, count_notes(workspace))
+            changes = tuple(compose(self._steps))
+            return carry_out(
+                workspace, report, replace(plan, changes=changes, expects=self._expects)
+            )

@@ -1,0 +1,108 @@
+"""Finding an agent's memory, and writing a memclean.toml that cron's environment cannot sway."""
+
+import os
+import shlex
+import shutil
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import tomlkit
+
+from memclean.app.workspace import Workspace
+from memclean.core.documents import dig, read_document
+from memclean.core.errors import MemcleanError
+from memclean.core.notes import text_of
+from memclean.core.selection import user_of
+from memclean.embedding.sentences import DEFAULT_EMBEDDER
+from memclean.judges.claude import DEFAULT_MODEL
+from memclean.judges.dialogue import estimate_first_run
+from memclean.stores.json_files import JsonFileStore
+from memclean.stores.locate import HERMES_CONFIG, OPENCLAW_CONFIG
+from memclean.vault.folder import state_path
+
+_HERMES_MODEL_KEYS = ("model.default", "model.model", "model.name", "model")
+
+
+def find_store() -> Path:
+    home = Path.home()
+    places = [
+        Path(os.environ.get("HERMES_HOME") or home / ".hermes") / HERMES_CONFIG,
+        home / ".openclaw" / OPENCLAW_CONFIG,
+        *(Path(f"{stem}.{kind}") for stem in ("mem0", "mem0_config") for kind in ("json", "yaml")),
+        home / ".mem0" / "vector_store.db",
+        Path("/tmp/qdrant/meta.json"),  # Mem0's default
+    ]
+    found = next((place for place in places if place.is_file()), None)
+    if found is None:
+        raise MemcleanError("found no Hermes, OpenClaw or Mem0 set-up; name the STORE")
+    in_a_home = found.name in (HERMES_CONFIG, OPENCLAW_CONFIG, "meta.json") and found.is_absolute()
+    return found.parent if in_a_home else found.resolve()
+
+
+@dataclass(frozen=True)
+class Survey:
+    notes: int
+    users: set[str]
+    tokens: int
+
+
+def survey(workspace: Workspace) -> Survey:
+    with workspace.store.read() as view:
+        sizes = [
+            (user_of(p), len(text_of(p))) for _, p in view.payloads() if p in workspace.selection
+        ]
+    tokens = estimate_first_run(len(sizes), sum(size for _, size in sizes))
+    return Survey(len(sizes), {user for user, _ in sizes}, tokens)
+
+
+def hermes_home(workspace: Workspace) -> Path | None:
+    named = Path(workspace.location.name)
+    home = named.parent if named.name == HERMES_CONFIG else named
+    return home if (home / HERMES_CONFIG).is_file() else None
+
+
+def hermes_proposals(home: Path, users: set[str]) -> dict[str, Any]:
+    """Hermes reads by user_id alone, holds its Qdrant folder for good, and names its model."""
+    proposals: dict[str, Any] = {"scope": ["user_id"]}
+    # Its gateway is a systemd user service, which cron cannot reach without the runtime folder.
+    variables = [f"HERMES_HOME={home}", f"XDG_RUNTIME_DIR=/run/user/{os.getuid()}"]
+    gateway = shlex.join(
+        ["/usr/bin/env", *variables, shutil.which("hermes") or "hermes", "gateway"]
+    )
+    proposals |= {"before_apply": f"{gateway} stop", "after_apply": f"{gateway} start"}
+    file = home / "config.yaml"
+    config = read_document(file) if file.is_file() else None
+    key = next((key for key in _HERMES_MODEL_KEYS if isinstance(dig(config, key), str)), None)
+    user = read_document(home / HERMES_CONFIG).get("user_id") or min(users, default="hermes-user")
+    if key:
+        says = "The main chat model of Hermes is {value}."
+        proposals["watch"] = [{"file": str(file), "key": key, "says": says, "user_id": str(user)}]
+    return proposals
+
+
+def config_text(
+    workspace: Workspace, judge: dict[str, Any], proposals: dict[str, Any], *, accepted: bool
+) -> str:
+    """Return the file's text. What is not set, or not accepted, is there as a comment."""
+    from jinja2 import Environment, PackageLoader
+
+    environment = Environment(loader=PackageLoader(__package__, "."), trim_blocks=True)
+    environment.filters["toml"] = lambda value: tomlkit.item(value).as_string()
+    settings, own = workspace.settings, workspace.location.embedder
+    chose_scope = "scope" in workspace.configuration.origins or not accepted
+    default_model = DEFAULT_MODEL if judge["judge"] == "claude" else None
+    return environment.get_template("config.toml.jinja").render(
+        settings=settings,
+        store=workspace.location.name,
+        collection=getattr(workspace.store, "collection", None),
+        own_embedder=own and f"{own.provider} {own.config.get('model', '')}".strip(),
+        embedder=settings.embedder or DEFAULT_EMBEDDER,
+        embedder_in_use=settings.embedder or isinstance(workspace.store, JsonFileStore),
+        state_dir=str(settings.state_dir or state_path(workspace.store.identity, None, None)),
+        scope=list(settings.scope if chose_scope else proposals.get("scope", settings.scope)),
+        judge=judge | {"model": judge["model"] or default_model},
+        proposals=proposals,
+        accepted=accepted,
+        hooks=accepted and proposals and shutil.which("hermes"),
+    )

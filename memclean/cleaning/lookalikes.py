@@ -1,0 +1,64 @@
+"""Reporting the look-alikes that stay, so that none does so unexplained."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+
+from memclean.cleaning.candidates import nearest_by_meaning
+from memclean.cleaning.scopes import ScopeWork
+from memclean.core.plans import Cause, Skip
+from memclean.core.verdicts import UNRELATED, Pair, Pass
+
+_TEXTS_SHOWN = 4
+
+
+def standing_clusters(work: ScopeWork) -> Iterator[Skip]:
+    """Yield each cluster of twins and near notes that the judge found to be different facts."""
+    from scipy.cluster.hierarchy import DisjointSet
+
+    verdicts = work.findings.verdicts
+    standing = [
+        pair
+        for pair in work.pairs()
+        if pair.found_by is not Pass.NEIGHBOURHOOD
+        and pair.key in verdicts
+        and verdicts[pair.key].relation in UNRELATED
+    ]
+    joined = DisjointSet(note.id for pair in standing for note in (pair.older, pair.newer))
+    for pair in standing:
+        joined.merge(pair.older.id, pair.newer.id)
+    clusters: dict[str, list[Pair]] = defaultdict(list)
+    for pair in standing:
+        clusters[joined[pair.older.id]].append(pair)
+    for pairs in clusters.values():
+        texts = {note.id: note.text for pair in pairs for note in (pair.older, pair.newer)}
+        said = verdicts[pairs[0].key].reason
+        reason = f"alike (cosine up to {pairs[0].cosine:.2f}), but both stand. The judge: {said}"
+        yield Skip(tuple(texts), Cause.BOTH_STAND, reason, tuple(texts.values())[:_TEXTS_SHOWN])
+
+
+def twins_across_scopes(works: Sequence[ScopeWork]) -> Iterator[Skip]:
+    """Count, per user, the notes whose twin is under another agent or run."""
+    by_user = defaultdict(list)
+    for work in works:
+        if work.judged.notes and "user_id" in dict(work.scope):
+            by_user[dict(work.scope)["user_id"]].append(work)
+    for user, scopes in by_user.items():
+        if len(scopes) < 2:
+            continue
+        matrices = [work.matrix(list(work.judged.notes.values())) for work in scopes]
+        if len({matrix.shape[1] for matrix in matrices}) != 1:
+            continue
+        notes = [note for work in scopes for note in work.judged.notes.values()]
+        owner = np.repeat(np.arange(len(scopes)), [len(matrix) for matrix in matrices])
+        search = scopes[0].search
+        cosines, nearest = nearest_by_meaning(np.concatenate(matrices), search.neighbours + 1)
+        apart = ((cosines >= search.twins) & (owner[nearest] != owner[:, None])).any(axis=1)
+        if twins := [note for note, kept in zip(notes, apart, strict=True) if kept]:
+            reason = (
+                f"{len(twins)} notes of {user} have a twin under another scope; "
+                "--scope user_id lets them meet"
+            )
+            texts = tuple(note.text for note in twins[:_TEXTS_SHOWN])
+            yield Skip(tuple(note.id for note in twins), Cause.OTHER_SCOPE, reason, texts)

@@ -1,0 +1,166 @@
+"""Notes whose time is over, and notes that a later one replaces in whole or in part."""
+
+from collections import defaultdict
+from dataclasses import replace
+from datetime import UTC, date, timedelta
+
+from memclean.cleaning.planning.draft import Draft
+from memclean.cleaning.planning.holds import (
+    Hold,
+    hold_alone,
+    order_doubt,
+    stated_expiry,
+    unwritable,
+    worded_end,
+)
+from memclean.cleaning.planning.rewrites import trim_fault
+from memclean.core.notes import Note
+from memclean.core.plans import Cause, Kind
+from memclean.core.verdicts import CONFLICTS, UNRELATED, Lifetime, Pair, Relation, Timing, Verdict
+from memclean.language.wording import normalise
+
+# A timestamp's day can differ from the writer's by one.
+_GRACE = timedelta(days=1)
+_ACCOUNTED_FOR = (Relation.CONFLICT, Relation.SAME, Relation.NEWER_COVERS)
+
+
+def expire(draft: Draft) -> None:
+    today = draft.rules.now.astimezone(UTC).date()
+    for note in [] if draft.rules.focus else list(draft.notes.values()):
+        timing = _why_over(draft, note, today)
+        if timing is None:
+            continue
+        hold = hold_alone(note, Kind.EXPIRED, draft.rules)
+        if not hold and timing.lifetime is Lifetime.UNSURE:
+            hold = Hold(Cause.UNSURE, "this may be a plan that is over")
+        if hold:
+            draft.hold(hold, note, verdict=timing)
+        else:
+            draft.remove(Kind.EXPIRED, note, None, timing)
+
+
+def _why_over(draft: Draft, note: Note, today: date) -> Timing | None:
+    if stated := stated_expiry(note):
+        passed = Timing(Lifetime.PASSING, f"Its expiration_date, {stated}, has passed.")
+        return passed if stated < today else None
+    timing = draft.timing(note)
+    if timing is None or timing.lifetime is Lifetime.LASTING:
+        return None
+    end = worded_end(note)
+    if end is None or end + _GRACE >= today:
+        return None
+    return replace(timing, reason=f"Its time ended on {end}. {timing.reason}".strip())
+
+
+def supersede(draft: Draft) -> None:
+    """Go from the oldest note on, so that each link of a chain of values is still there."""
+    later: dict[Note, list[tuple[Note, Verdict]]] = defaultdict(list)
+    for older, newer, verdict in draft.edges(*CONFLICTS):
+        later[older].append((newer, verdict))
+    copies = draft.covers()
+    for older in sorted(later, key=lambda note: note.age_order):
+        # Whole conflicts first, and the newest note first.
+        ranked = sorted(
+            later[older],
+            key=lambda edge: (edge[1].relation is Relation.CONFLICT, edge[0].age_order),
+            reverse=True,
+        )
+        for newer, verdict in ranked:
+            if not (draft.current(older) and draft.current(newer)):
+                continue
+            if verdict.relation is Relation.PART_CONFLICT:
+                _trim(draft, older, newer, verdict)
+            elif _may_replace(draft, older, newer, verdict):
+                draft.remove(Kind.SUPERSEDED, older, newer, verdict)
+                _retire_copies(draft, older, newer, verdict, copies[older])
+
+
+def _retire_copies(
+    draft: Draft, outdated: Note, newer: Note, verdict: Verdict, copies: list[tuple[Note, Verdict]]
+) -> None:
+    """A copy is outdated with its original. A poorer one may hold just the part that is not."""
+    for copy, covered in copies:
+        if copy is newer or not draft.current(copy) or order_doubt(copy, newer):
+            continue
+        direct = draft.ask(copy, newer)
+        same = covered.relation is Relation.SAME
+        inherits = same and direct and direct.relation in (*UNRELATED, Relation.UNSURE)
+        if inherits and _may_replace(draft, copy, newer, verdict):
+            draft.remove(Kind.SUPERSEDED, copy, newer, verdict, outdated)
+
+
+def _may_replace(draft: Draft, older: Note, newer: Note, verdict: Verdict) -> bool:
+    hold = (
+        draft.rules.vetoes.between(older.id, newer.id)
+        or _restated(draft, older, newer, verdict)
+        or _cannot_replace(draft, older, newer)
+        or order_doubt(older, newer)
+        or _part_stands(draft, older, newer, verdict)
+    )
+    if hold:
+        draft.hold(hold, older, newer, verdict=verdict)
+    return not hold
+
+
+def _cannot_replace(draft: Draft, note: Note, survivor: Note) -> Hold | None:
+    hold = draft.hold_between(note, survivor, Kind.SUPERSEDED)
+    if not hold and survivor.created and survivor.created - draft.rules.now > _GRACE:
+        return Hold(Cause.UNSURE, "the notes conflict, and one is dated in the future")
+    if not hold and draft.end(survivor, perhaps=True) < draft.end(note) == date.max:
+        return Hold(Cause.WILL_EXPIRE, "a note that will expire cannot replace a lasting one")
+    return hold
+
+
+def _part_stands(draft: Draft, older: Note, newer: Note, verdict: Verdict) -> Hold | None:
+    """A poorer note that `older` absorbed goes with it, so it must be outdated too."""
+    hold = None
+    for claim in draft.claims[older.id] if verdict.relation is Relation.CONFLICT else ():
+        absorbed_as = draft.findings.verdicts.get(Pair.of(claim.note, older).key)
+        if normalise(claim.note.text) == normalise(older.text) or (
+            absorbed_as and absorbed_as.relation is Relation.SAME
+        ):
+            continue
+        against = draft.ask(claim.note, newer)
+        if not against or against.relation not in _ACCOUNTED_FOR:
+            hold = Hold(Cause.UNSURE, f"the older note stands for {claim.note.id}, which may hold")
+    return hold
+
+
+def _restated(draft: Draft, older: Note, newer: Note, verdict: Verdict) -> Hold | None:
+    """Give the notes that `older` absorbed their say: one may be later than `newer`."""
+    hold = None
+    for claim in draft.claims[older.id]:
+        if not order_doubt(claim.note, newer):
+            continue
+        against = draft.ask(claim.note, newer)
+        if against and against.relation in UNRELATED and verdict.relation is Relation.PART_CONFLICT:
+            continue
+        hold = Hold(Cause.UNSURE, "the notes conflict, and the older one was restated later")
+        if (
+            claim.vouched
+            and against
+            and against.relation is Relation.CONFLICT
+            and not order_doubt(newer, claim.note)
+            and not _cannot_replace(draft, newer, older)
+        ):
+            reason = f"Restated on {claim.note.day}. {against.reason}"
+            draft.remove(Kind.SUPERSEDED, newer, older, replace(against, reason=reason))
+            break
+    return hold
+
+
+def _trim(draft: Draft, older: Note, newer: Note, verdict: Verdict) -> None:
+    sources = [draft.by_key[key] for key in verdict.sources if key in draft.by_key]
+    if not verdict.text or len(sources) < len(verdict.sources):
+        if _may_replace(draft, older, newer, verdict):
+            draft.doubt("part of the older note is outdated", older, newer, verdict)
+        return
+    if not all(_may_replace(draft, older, source, verdict) for source in sources or [newer]):
+        return
+    if fault := trim_fault(verdict.text, older, verdict.dropped):
+        hold = Hold(Cause.REWRITE_REFUSED, f"the trimmed text was refused: {fault}")
+        draft.hold(hold, older, newer, verdict=verdict)
+    elif obstacle := unwritable(older.id, draft.rules):
+        draft.hold(obstacle, older, newer, verdict=verdict)
+    else:
+        draft.rewrite(older, newer, verdict, sources)

@@ -1,0 +1,168 @@
+"""Reading a store a few scopes at a time, so that memory follows the largest scope."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
+from functools import cache, partial
+
+import numpy as np
+
+from memclean.app.workspace import Workspace
+from memclean.cleaning.planning.additions import Statement, add_statements, place
+from memclean.cleaning.planning.holds import Rules, Vetoes
+from memclean.cleaning.scopes import ScopeWork, unreadable
+from memclean.core.errors import MemcleanError
+from memclean.core.notes import SCOPE_KEYS, WATCH_KEY, Note, Scope, read_note, scope_of
+from memclean.core.plans import Change, Kind, Skip
+from memclean.core.records import Record, Table, Vector, unit
+from memclean.core.selection import user_of
+from memclean.embedding.sentences import DEFAULT_EMBEDDER, sentence_vectors
+from memclean.stores.base import View
+from memclean.vault.caches import VectorCache
+from memclean.vault.lineage import Lineage
+
+_WAVE_NOTES = 10_000
+_MODELS = 3  # stored notes that a new one is modelled on
+
+
+class Reader:
+    def __init__(
+        self,
+        workspace: Workspace,
+        view: View,
+        statements: Sequence[Statement] = (),
+        focus: str | None = None,
+    ) -> None:
+        self._workspace = workspace
+        self._view = view
+        settings = workspace.settings
+        self._rules = Rules(
+            workspace.now,
+            frozenset(settings.skip),
+            frozenset(settings.ignore_keys),
+            frozenset(settings.pinned),
+            Vetoes(workspace.journal.vetoes()),
+            focus=focus,
+        )
+        self._model = settings.embedder or DEFAULT_EMBEDDER
+        self.vector_cache = VectorCache(workspace.state.database, self._model)
+        self.embedded_scopes: set[Scope] = set()
+        self._vector_size: tuple[int, str] | None = None
+        self._ids: dict[Scope, list[str]] = defaultdict(list)
+        self._any_notes: list[str] = []
+        scopes, watched_in = set(), {}
+        for note_id, payload in view.payloads():
+            scopes.add(scope := scope_of(payload, settings.scope))
+            if WATCH_KEY in payload:
+                watched_in[str(payload[WATCH_KEY])] = scope
+            if payload in workspace.selection:
+                self._ids[scope].append(note_id)
+            self._any_notes = [note_id, *self._any_notes[: _MODELS - 1]]
+        in_use = {key for scope in scopes for key, _ in scope}
+        if scopes and (unknown := set(settings.scope) - in_use - set(SCOPE_KEYS)):
+            raise MemcleanError(f"no note has the scope key {min(unknown)!r}; is it misspelt?")
+        self.count = sum(map(len, self._ids.values()))
+        self._statements: dict[Scope, list[Statement]] = defaultdict(list)
+        for statement in statements:
+            scope = watched_in.get(statement.watch) or place(statement, scopes, settings.scope)
+            if dict((*statement.owner, *scope)) in workspace.selection:
+                self._statements[scope].append(statement)
+
+    def waves(self) -> Iterator[list[ScopeWork]]:
+        """Yield scopes in waves, so that small ones share model batches and concurrent calls."""
+        wave: list[Scope] = []
+        size = 0
+        for scope in sorted({*self._statements, *([] if self._rules.focus else self._ids)}):
+            if wave and size + len(self._ids[scope]) > _WAVE_NOTES:
+                yield self.read(wave)
+                wave, size = [], 0
+            wave.append(scope)
+            size += len(self._ids[scope])
+        if wave:
+            yield self.read(wave)
+
+    def read(self, scopes: Sequence[Scope]) -> list[ScopeWork]:
+        found = self._view.fetch(Table.NOTES, [n for scope in scopes for n in self._ids[scope]])
+        self._check_sizes(found)
+        users = {user_of(record.payload) for record in found.values()}
+        lineage = Lineage(self._workspace.journal.rows("user", users))
+        works = [
+            self._work(scope, [found[n] for n in sorted(self._ids[scope]) if n in found], lineage)
+            for scope in scopes
+        ]
+        embedded = {work.scope: work for work in works if work.scope in self.embedded_scopes}
+        notes = [note for work in embedded.values() for note in work.unjudged.notes.values()]
+        for note, vector in zip(notes, self._sentence_vectors(notes), strict=True):
+            embedded[note.scope].vectors[note.key] = vector
+        return works
+
+    def _check_sizes(self, records: Mapping[str, Record]) -> None:
+        for record in records.values():
+            if record.vector is None:
+                continue
+            size, first = self._vector_size = self._vector_size or (len(record.vector), record.id)
+            if len(record.vector) != size:
+                raise MemcleanError(
+                    f"the store mixes vector sizes: {first} has {size} dimensions, "
+                    f"and {record.id} has {len(record.vector)}"
+                )
+
+    def _work(self, scope: Scope, records: list[Record], lineage: Lineage) -> ScopeWork:
+        notes, skips = [], []
+        for record in records:
+            note = replace(read_note(record.id, record.payload, ()), scope=scope)
+            if hold := unreadable(note):
+                skips.append(Skip((note.id,), *hold))
+            else:
+                notes.append(lineage.without_own_edits(note))
+        by_id = {record.id: record for record in records}
+        newest = [by_id[n.id] for n in sorted(notes, key=lambda n: n.age_order, reverse=True)]
+        newest = newest or list(self._view.fetch(Table.NOTES, self._any_notes).values())
+        obstacles = cache(partial(self._workspace.own_embedder.obstacles, newest))
+        texts = {note.id: note.text for note in notes}
+
+        rules, statements = self._rules, self._statements.get(scope, [])
+        like = newest[0].payload if newest else {"id": "", "text": ""}
+        stated, changes, held = add_statements(notes, scope, statements, like, rules)
+        if any(change.new_text != change.text for change in changes) and obstacles():
+            rules = replace(rules, cannot_write=obstacles())
+            stated, changes, held = add_statements(notes, scope, statements, like, rules)
+
+        stored = bool(newest) and all(record.vector is not None for record in newest)
+        stored = stored and not self._workspace.settings.embedder
+        work = ScopeWork(
+            scope,
+            stated,
+            lineage.claims({note.id: note for note in stated}),
+            rules,
+            self._workspace.search,
+            self._own_vectors if stored else self._sentence_vectors,
+            obstacles,
+            own_changes=[_modelled(change, newest) for change in changes],
+            skips=skips + held,
+            language="" if rules.focus else self._workspace.settings.language or "",
+            payloads={record.id: record.payload for record in records},
+        )
+        if not stored:
+            self.embedded_scopes.add(scope)
+        elif unchanged := [note for note in stated if texts.get(note.id) == note.text]:
+            rows = unit(np.nan_to_num(np.array([by_id[note.id].vector for note in unchanged])))
+            work.vectors = dict(zip((note.key for note in unchanged), rows, strict=True))
+        return work
+
+    def _own_vectors(self, notes: Sequence[Note]) -> list[Vector]:
+        return [unit(self._workspace.own_embedder.dense(note.text)) for note in notes]
+
+    def _sentence_vectors(self, notes: Sequence[Note]) -> list[Vector]:
+        model_dir, progress = self._workspace.settings.model_dir, self._workspace.progress
+        return sentence_vectors(notes, self._model, model_dir, self.vector_cache, progress)
+
+
+def _modelled(change: Change, newest: Sequence[Record]) -> Change:
+    """Name the notes whose vectors an added one must match in kind, for apply to check."""
+    if change.kind is not Kind.ADDED:
+        return change
+    sparse = [record for record in newest if record.sparse]
+    return replace(change, related=tuple(r.id for r in (*newest[:_MODELS], *sparse[:1])))

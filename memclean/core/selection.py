@@ -1,0 +1,30 @@
+"""The part of a store that a command works on: all of it, one user, or one shard."""
+
+import hashlib
+import json
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any
+
+from memclean.core.notes import SCOPE_KEYS, lookup, scope_of
+
+
+@dataclass(frozen=True)
+class Selection:
+    user: str | None = None
+    shard: str | None = None
+    scope_keys: tuple[str, ...] = SCOPE_KEYS
+
+    def __contains__(self, payload: Mapping[str, Any]) -> bool:
+        if self.user is not None and user_of(payload) != self.user:
+            return False
+        if self.shard is None:
+            return True
+        index, count = map(int, self.shard.split("/"))
+        scope = json.dumps(sorted(scope_of(payload, self.scope_keys))).encode()
+        return int.from_bytes(hashlib.sha256(scope).digest()[:8]) % count == index
+
+
+def user_of(payload: Mapping[str, Any]) -> str:
+    user = lookup(payload, "user_id")
+    return "" if user is None else str(user)

@@ -1,0 +1,93 @@
+"""The folder, outside the store, that holds all that memclean keeps about it."""
+
+import hashlib
+import re
+import sqlite3
+from contextlib import AbstractContextManager
+from functools import cached_property
+from pathlib import Path
+
+import platformdirs
+
+from memclean.core.errors import MemcleanError
+from memclean.core.files import locked, private_folder, write_json
+from memclean.core.formats import FORMAT, check_format, read_versioned
+
+_SCHEMA = f"""
+BEGIN;
+CREATE TABLE IF NOT EXISTS runs (id TEXT PRIMARY KEY, command TEXT, status TEXT, summary TEXT);
+CREATE TABLE IF NOT EXISTS edits (
+    run TEXT, tbl TEXT, id TEXT, user TEXT, kind TEXT, by TEXT, before TEXT, after TEXT,
+    status TEXT, detail TEXT, PRIMARY KEY (run, tbl, id)
+);
+CREATE INDEX IF NOT EXISTS edits_by_note ON edits (id);
+CREATE INDEX IF NOT EXISTS edits_by_survivor ON edits (by);
+CREATE INDEX IF NOT EXISTS edits_by_user ON edits (user);
+CREATE TABLE IF NOT EXISTS vetoes (id INTEGER PRIMARY KEY AUTOINCREMENT, user TEXT, body TEXT);
+CREATE TABLE IF NOT EXISTS shelves (
+    id INTEGER PRIMARY KEY, model TEXT, scope TEXT, UNIQUE (model, scope)
+);
+CREATE TABLE IF NOT EXISTS findings (
+    shelf INTEGER, kind INTEGER, a INTEGER, b INTEGER, body TEXT, PRIMARY KEY (shelf, kind, a, b)
+) WITHOUT ROWID;
+CREATE TABLE IF NOT EXISTS vectors (
+    shelf INTEGER, text BLOB, vector BLOB, PRIMARY KEY (shelf, text)
+);
+CREATE TABLE IF NOT EXISTS probes (judge TEXT PRIMARY KEY);
+CREATE TABLE IF NOT EXISTS batches (id TEXT PRIMARY KEY, judge TEXT, requests TEXT);
+PRAGMA user_version = {FORMAT};
+COMMIT;
+"""
+_OWNER = "store.json"
+
+
+def state_path(identity: str, chosen: Path | None, shard: str | None) -> Path:
+    """Return the store's folder. A chosen one that another store owns gets a subfolder."""
+    label = re.sub(r"\W+", "-", identity.rpartition("/")[2]).strip("-")[:40]
+    name = f"{label}-{hashlib.sha256(identity.encode()).hexdigest()[:10]}"
+    path = chosen or platformdirs.user_data_path("memclean") / name
+    if (path / _OWNER).is_file() and read_versioned(path / _OWNER).get("identity") != identity:
+        path = path / "stores" / name
+    return path / "shards" / shard.replace("/", "-of-") if shard else path
+
+
+class StateFolder:
+    def __init__(self, path: Path, identity: str) -> None:
+        self.path = path
+        self.identity = identity
+        self.archive = path / "archive.jsonl"
+        self.snapshots = path / "snapshots"
+        self.reports = path / "reports"
+        self.plans = path / "plans"
+        self.debt = path / "after-apply-owed"
+
+    def _create(self) -> None:
+        if not (self.path / _OWNER).exists():
+            if not any(private_folder(self.path).iterdir()):
+                self.path.chmod(0o700)
+            write_json(self.path / _OWNER, {"format": FORMAT, "identity": self.identity})
+
+    def lock(self) -> AbstractContextManager[None]:
+        self._create()
+        (self.path / "lock").touch(0o600)
+        return locked(self.path / "lock", 0, f"another memclean run is using {self.path}")
+
+    @cached_property
+    def database(self) -> sqlite3.Connection:
+        self._create()
+        file = self.path / "state.sqlite"
+        if not file.exists():
+            file.touch(0o600)
+        database = sqlite3.connect(file, timeout=60)
+        try:
+            (version,) = database.execute("PRAGMA user_version").fetchone()
+        except sqlite3.DatabaseError as error:
+            raise MemcleanError(f"{file} is damaged: {error}") from error
+        if version == 0:
+            database.executescript(_SCHEMA)
+        check_format(version or FORMAT, file)
+        return database
+
+    def close(self) -> None:
+        if database := self.__dict__.pop("database", None):
+            database.close()
