@@ -24,10 +24,6 @@ _MODEL_USERS = (
     "memclean.exam.examiner",
     "memclean.app.setup.doctor",
 )
-    "memclean.embedding.sentences",
-    "memclean.exam.examiner",
-    "memclean.app.setup.doctor",
-)
 _real_model = cache(sentences.sentence_model)
 
 
