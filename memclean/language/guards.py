@@ -1,6 +1,6 @@
 """Checks that overrule the reader where a model is known to be careless.
 
-They can only keep a note. Each must let a true translation between English and Spanish through.
+They can only keep a note. Each must let a true translation through.
 """
 
 from __future__ import annotations
@@ -11,11 +11,14 @@ from difflib import SequenceMatcher
 
 from memclean.core.verdicts import Pair, Relation
 from memclean.language import dates, lexicon, wording
+from memclean.language.detection import language_of
+from memclean.language.languages import ALL, LANGUAGES
 
 _IDENTIFIER = re.compile(r"\w*(?:[^\W\d][\d_]|_\w)\w*|(?<!\w)[~.]?/[\w./-]*\w")
 _WORD = re.compile(r"\w+")
 # A capital proves nothing on a first word, but one that is the whole subject is mostly a name.
-_SUBJECT = re.compile(r"(\w+)(?:['’]s| (?:is|has|was|had|es|tiene|está|era|fue))\b")
+_SUBJECT = re.compile(rf"(\w+){ALL.copula}\b")
+_BARE_NOUNS = {None} | {language.code for language in LANGUAGES if language.bare_nouns}
 _ALIKE_SPELLING = 0.7
 _STEM = 4
 
@@ -54,7 +57,7 @@ def are_separate_days(pair: Pair, relation: Relation) -> bool:
 
 
 def may_share_a_language(pair: Pair) -> bool:
-    return {lexicon.is_spanish(note.text) for note in (pair.older, pair.newer)} != {True, False}
+    return len({language_of(note.text) for note in (pair.older, pair.newer)} - {None}) < 2
 
 
 def is_loosely_worded(pair: Pair) -> bool:
@@ -98,15 +101,15 @@ def _exact_strings(removed: str, kept: str) -> set[str]:
 
 def _missing_names(removed: str, kept: str) -> set[str]:
     kept_words = set(wording.words(kept))
-    surely_one_language = lexicon.is_spanish(removed) is lexicon.is_spanish(kept) is not None
+    surely_one_language = language_of(removed) == language_of(kept) is not None
     named = wording.names(removed)
-    # English also drops the article before a plain noun ("Rent is ..."), which is then translated.
+    # A plain noun without its article ("Rent is ...") looks like a name, but is translated.
     subject = _SUBJECT.match(removed)
-    if subject and (surely_one_language or lexicon.is_spanish(removed)):
+    if subject and (surely_one_language or language_of(removed) not in _BARE_NOUNS):
         named |= set(lexicon.after_plain_subject(subject[1]))
     missing = {
         name
-        for name in named - kept_words - lexicon.COMMON_NOUNS
+        for name in named - kept_words - ALL.common_nouns
         if len(name) > 1 and not lexicon.calendar_words(name, generous=True)
     }
     if surely_one_language:
@@ -144,4 +147,4 @@ def _swaps_roles(a: str, b: str) -> bool:
     if Counter(ours) != Counter(theirs):
         return False
     moved = [index for index, word in enumerate(ours) if word != theirs[index]]
-    return len(moved) == 2 and bool(set(ours[moved[0] + 1 : moved[1]]) - lexicon.CONJUNCTIONS)
+    return len(moved) == 2 and bool(set(ours[moved[0] + 1 : moved[1]]) - ALL.conjunctions)

@@ -4,15 +4,14 @@ import re
 import unicodedata
 from functools import lru_cache
 
+from memclean.language.languages import ALL, whole
+
 _PLAIN_WORD = re.compile(r"[¡¿(]?[^\W\d_]+(?:['’][^\W\d_]+)?[.,;:!?)]?")
 _WORD = re.compile(r"\w+")
 _ADDRESS = re.compile(r"(?:https?://|www\.)\S*[\w/]|[\w.+-]{1,64}@[\w-]+(?:\.[\w-]+)+")
 _NUMBER = re.compile(r"\d+(?:[.,:]\d+)*")
 _SENTENCE_START = re.compile(r"(?:^|[.!?:]\s+)\W*(\w+)")
 _GROUPED_DIGITS = re.compile(r"[1-9]\d{0,2}(?:([.,])\d{3})(?:\1\d{3})*")
-_DENIAL = re.compile(r"\b(?:not?|never|cannot|without|nunca|jamas|tampoco|sin|ni)\b|n['’]t\b")
-# Capitalised by grammar or by Mem0's habit, without naming anything.
-_NOT_NAMES = frozenset({"i", "user", "usuario", "usuaria", "assistant", "am", "pm"})
 
 
 @lru_cache(maxsize=1 << 15)
@@ -46,11 +45,16 @@ def numbers(text: str) -> set[str]:
 
 
 def denials(text: str) -> set[str]:
-    return set(_DENIAL.findall(fold(text)))
+    return set(whole(ALL.denial).findall(fold(text)))
 
 
 def without_denials(text: str) -> str:
-    return _DENIAL.sub("", fold(text))
+    return whole(ALL.denial).sub("", fold(text))
+
+
+def announces_change(text: str) -> bool:
+    """Tell whether the note has words of change, such as "no longer" or "switched"."""
+    return bool(whole(ALL.change).search(fold(text)))
 
 
 def addresses(text: str) -> set[str]:
@@ -65,4 +69,4 @@ def names(text: str) -> set[str]:
         for match in _WORD.finditer(text)
         if any(letter.isupper() for letter in match[0][match.start() in starts :])
     }
-    return found - _NOT_NAMES
+    return found - ALL.not_names

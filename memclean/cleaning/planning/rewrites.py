@@ -5,18 +5,13 @@ from difflib import get_close_matches
 
 from memclean.core.notes import Note, text_fault
 from memclean.language.dates import CALENDAR_WORD, is_tied_to_day
+from memclean.language.languages import ALL
+from memclean.language.numerals import spelt_out
 from memclean.language.wording import addresses, denials, names, numbers, words
 
 # A text in another language, or one that invents or drops a clause, falls below this share.
 _SHARED_WORDS = 0.7
 _STEM = 4
-_NUMBER_WORDS = frozenset(
-    words(
-        "two three four five six seven eight nine ten eleven twelve twenty thirty hundred thousand "
-        "half twice dos tres cuatro cinco seis siete ocho nueve diez doce veinte treinta cien mil"
-    )
-)
-_OPENERS = frozenset(words("the a an user he she they his her their el la los las un una su al"))
 
 
 def merge_fault(text: str, sources: Sequence[Note]) -> str:
@@ -65,10 +60,7 @@ def _missing(part: str, whole: str, verb: str) -> str:
     absent = (
         (numbers(part) - numbers(whole))
         | (addresses(part) - addresses(whole))
-        | (
-            (names(part) | _subject(part) | _NUMBER_WORDS.intersection(words(part)))
-            - set(words(whole))
-        )
+        | ((names(part) | _subject(part) | _number_words(part)) - set(words(whole)))
         | (set() if denials(whole) else denials(part))
     )
     if absent:
@@ -79,9 +71,13 @@ def _missing(part: str, whole: str, verb: str) -> str:
     return ""
 
 
+def _number_words(text: str) -> set[str]:
+    return {w for w in words(text) if w in ALL.amounts or spelt_out(w, ALL) - {"0", "1"}}
+
+
 def _subject(text: str) -> set[str]:
     """A first word is capitalised whether or not it is a name, so it must be taken for one."""
-    return set(words(text)[:1]) - _OPENERS if text[:1].isupper() else set()
+    return set(words(text)[:1]) - ALL.openers if text[:1].isupper() else set()
 
 
 def _stems(text: str) -> set[str]:

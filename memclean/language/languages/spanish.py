@@ -1,0 +1,123 @@
+"""Spanish."""
+
+from memclean.language.languages.base import Language, listed, numbered, table
+
+_DAY = r"\d{1,2}<ordinal>?"
+_YEAR = r"(?:,? (?:del? )?20\d\d)"
+_MONTH = "(?:<month>|<short_month>)"
+_UNITS = "<unit>(?:e?s)?"
+_PERIOD = "(?:<weekend>|semana|mes|ano)"
+
+LANGUAGE = Language(
+    code="es",
+    small_words=listed(
+        "el la los las del de en y es un una que con por para su sus al se le mi lo tiene esta"
+    ),
+    fillers=listed("muy"),
+    conjunctions=listed("y e o u"),
+    openers=listed("el la los las un una su al"),
+    plain_subject=listed(
+        "a al el la su mi usuario usuaria yo ella ahora ya tambien siempre actualmente"
+    ),
+    not_names=listed("usuario usuaria"),
+    common_nouns=listed("dra ia"),
+    names=table(
+        """english ingles inglesa, spanish espanol espanola castellano, german aleman alemana,
+        french frances francesa, dutch neerlandes holandes, greek griego griega, swedish sueco,
+        chinese chino china, polish polaco, basque euskera vasco, germany alemania, spain espana,
+        england inglaterra, scotland escocia, switzerland suiza, sweden suecia, greece grecia,
+        netherlands holanda paises bajos, morocco marruecos, london londres, geneva ginebra,
+        new nueva, christmas navidad navidades, easter pascua semana santa, european europeo,
+        british britanico britanica, ups sai, vat iva"""
+    ),
+    numbers=table("21 veintiun, 22 veintidos, 23 veintitres, 26 veintiseis"),
+    not_numbers=listed("once"),
+    loose_numbers=table(
+        """0 medianoche, 2 segundo ambos ambas par, 10 decada, 11 once, 12 docena mediodia,
+        30 media"""
+    ),
+    amounts=listed(""),
+    thousands=" mil",
+    money="eur|dol|peso",
+    after_noon="tarde|noche",
+    denial="no|nunca|jamas|tampoco|sin|ni",
+    auxiliary="ya",
+    the_user="(?:el |la |al )?usuari[oa] ",
+    a_thing="(?:el|la|mi|su) (?!usuari)",
+    a_relative=(
+        "(?:su|el|la) (?:(?:herman|hij|abuel|niet|ti|prim|sobrin|suegr|cunad|espos)[oa]"
+        "|madre|padre|mama|papa|mujer|marido|pareja)"
+    ),
+    adverb=r"\w*mente",
+    copula=" (?:es|tiene|está|era|fue)",
+    after_a_name="no|ya|ahora|nunca|se|ha|es|está|tiene",
+    joint="y|pero",
+    opens_a_clause=(
+        "es|son|era|fue|ha|hay|está|están|tiene|tienen|va|van|hace|lleva|usa|vive|trabaja|habla"
+        "|debe|necesita|se|me|le|les|lo|no|su|sus|también|nunca|siempre"
+        "|[a-zñ]+[aeó]n? (?:una?|el|la|los|las|su|sus|tod[oa]s?|amb[oa]s|cada"
+        r"|en|a|al|con|como|\d+|[A-Z]\w*)"
+    ),
+    first_person="",
+    abbreviations=listed("dr dra sr sra srta dna ud uds avda av num tel aprox pag ej dpto"),
+    pause="pausa|temporalmente|un descanso de",
+    recurrence="cada|tod[oa]s l[oa]s|mananas|tardes|noches|los <every_weekday>",
+    change=(
+        "ahora|ya no|desde|a partir del?|en (?:vez|lugar) del?|antes (?:era|estaba|tenia|usaba)"
+        "|(?:cambi|mud|migr|reemplaz|actualiz|traslad|aument|cancel|aplaz|renombr|abandon|retir"
+        "|baj)(?:o|ad[oa]s?|aron)|(?:sustitu|sub)(?:yo|ye|io|id[oa]s?)|redujo|reducid[oa]"
+        "|dej(?:o|ado|aron) de|pas(?:a|o|ado|aron) (?:al?|de)|vendi(?:o|do)|nuev[oa]s?"
+    ),
+    wrapper="(?:memorias?|recuerdos?|contexto) (?:recuperad[oa]s?|relevantes?)|de la memoria",
+    recall=(
+        r"(?:asistente|agente)(?: \w+){0,2} (?:recordo|recuerda|recordado|repitio|repite|reitero)"
+        "|se le recordo|segun (?:su|la|mi|sus|mis) (?:memoria|recuerdos)"
+    ),
+    month=numbered(
+        """enero, febrero, marzo, abril, mayo, junio, julio, agosto, septiembre setiembre, octubre,
+        noviembre, diciembre"""
+    ),
+    short_month=numbered("ene, feb, mar, abr, may, jun, jul, ago, sep sept, oct, nov, dic"),
+    doubtful_month=listed(""),
+    weekday=numbered("lunes, martes, miercoles, jueves, viernes, sabado, domingo"),
+    every_weekday=numbered("lunes, martes, miercoles, jueves, viernes, sabados, domingos"),
+    unit=table("hours hora, days dia noche, weeks semana, months mes, years ano"),
+    ordinal="ro|o",
+    date_filler="del?",
+    range_joint="",
+    calendar_day=(
+        rf"(?:{_DAY} ?[-–] ?)?{_DAY} (?:de )?(?!ago\b){_MONTH}\b{_YEAR}?"
+        rf"|{_MONTH}\.? {_DAY}(?: ?[-–] ?{_DAY}(?!:))?\b{_YEAR}?"
+    ),
+    whole_month=rf"{_MONTH}{_YEAR}|(?:en|de|hasta|para|este|a)[ -]<month>\b(?! {_DAY}\b){_YEAR}?",
+    whole_year=r"(?:en|hasta|para) 20\d\d",
+    day_of_month=(
+        rf"(?:el dia|hasta el|el <weekday>) \d{{1,2}}(?![\d:])(?! (?:de )?{_MONTH}\b|[/.-]\d)"
+    ),
+    day_after_tomorrow="pasado manana",
+    today="hoy(?! en dia)|esta (?:manana|tarde|noche|madrugada)",
+    tomorrow=r"(?<!\bla )(?<!\bde )(?<!cada )(?<!una )(?<!media )manana",
+    coming_weekday="(?<!los )(?<!cada )(?:proximo )?<weekday>(?: que viene| proximo| siguiente)?",
+    period=(
+        f"(?:este|esta|proxim[oa]|finales de|fin de) {_PERIOD}(?: que viene)?"
+        f"|{_PERIOD} (?:que viene|que entra|proxim[oa]|siguiente)"
+    ),
+    span=rf"(?:proxim[oa]s )?(?:\d{{1,3}}|<one>)[ -]{_UNITS}",
+    one=listed("un una"),
+    more="",
+    following="proxim[oa]|que viene|que entra|siguiente",
+    weekend="fin de semana|finde",
+    span_lead="en|dentro de|durante|por|proxim[oa]s",
+    start_lead="(?:desde|a partir del?|despues del?)(?: (?:el|la|este|esta|proxim[oa]))*",
+    looks_back=(rf"ayer|anoche|anteayer|hace \w+ {_UNITS}|(?:<unit>|<weekday>) pasad[oa]|acaba de"),
+    its_day="hoy|ayer|anoche|esta (?:manana|tarde)",
+    points_at_a_day="hoy|ayer|anoche|est[ae]|proxim[oa]",
+    unplaceable=(
+        "primavera|verano|otono|invierno|navidad(?:es)?|semana santa|trimestre|semestre"
+        f"|nuevo aviso|(?:unos|unas|varios|varias|par de) {_UNITS}|(?:un|cualquier) <weekday>"
+    ),
+    unread=(
+        "<month>|dic|dias|(?:semana|ano)s?|mes(?:es)?|quincena|proxim[oa]s?|siguientes?|que viene"
+        r"|(?:al|el) \d{1,2}\b(?![:.]\d| ?[ap]\.?m)|\w+nta y[ -]§"
+    ),
+)
