@@ -40,6 +40,14 @@ class Store(Protocol):
     def identity(self) -> str:
         """The resolved location and collection, free of any password or key."""
 
+    @property
+    def collection(self) -> str | None:
+        """The collection or table in use; None where the store is all one."""
+
+    @property
+    def keeps_vectors(self) -> bool:
+        """Whether every note must have a vector. A JSON file's notes may have none."""
+
     def read(self) -> AbstractContextManager[View]:
         """Open a view without locking or changing anything."""
 

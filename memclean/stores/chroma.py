@@ -6,26 +6,27 @@ from itertools import count
 from pathlib import Path
 from typing import Any
 
-import chromadb
 import numpy as np
-from chromadb.config import Settings
-from chromadb.errors import ChromaError
 
 from memclean.core.errors import MemcleanError
 from memclean.core.notes import Payload
 from memclean.core.records import Record, Table
+from memclean.stores.backend import Address, Backend, driver_of
 from memclean.stores.base import choose_collection, pages, table_names
 
+_DATABASE = "chroma.sqlite3"
 _PAGE = 2000
 _WHOLE = ["metadatas", "embeddings", "documents"]
 
 
 class Chroma:
+    keeps_vectors = True
+
     def __init__(self, place: Path | tuple[str, int], collection: str | None) -> None:
         self._place = place
         self._where = str(place) if isinstance(place, Path) else "chroma://{}:{}".format(*place)
-        if isinstance(place, Path) and not (place / "chroma.sqlite3").is_file():
-            raise MemcleanError(f"{place} is not a Chroma folder (no chroma.sqlite3)")
+        if isinstance(place, Path) and not (place / _DATABASE).is_file():
+            raise MemcleanError(f"{place} is not a Chroma folder (no {_DATABASE})")
         with self._connect() as collections:
             self.collection = choose_collection(collection, collections, self._where)
 
@@ -35,6 +36,11 @@ class Chroma:
 
     @contextmanager
     def _connect(self) -> Iterator[dict[str, Any]]:
+        with driver_of("chroma"):
+            import chromadb
+            from chromadb.config import Settings
+            from chromadb.errors import ChromaError
+
         settings = Settings(anonymized_telemetry=False)
         client: Any
         try:
@@ -109,3 +115,11 @@ class _Collections:
             )
         for ids in pages(delete, _PAGE):
             self._collections[table].delete(ids=ids)
+
+
+def _open(address: Address) -> Chroma:
+    host, port = address.options.get("host"), address.options.get("port")
+    return Chroma((host, int(port)) if host and port else address.path(), address.collection)
+
+
+BACKEND = Backend(_open, provider="chroma", folder_holds=_DATABASE)

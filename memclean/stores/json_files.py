@@ -15,6 +15,7 @@ from memclean.core.files import json_bytes, locked, replacing, sync
 from memclean.core.notes import VECTOR_KEYS, digest_of, is_unicode, text_key
 from memclean.core.records import Record, Table
 from memclean.core.selection import user_of
+from memclean.stores.backend import Backend
 from memclean.stores.base import LoadedView
 
 MAX_LINE_BYTES = 1_000_000
@@ -163,6 +164,8 @@ def parse_json(content: bytes | str, path: Path) -> Any:
 @dataclass(frozen=True)
 class JsonFileStore:
     path: Path
+    collection = None
+    keeps_vectors = False
 
     @property
     def identity(self) -> str:
@@ -177,3 +180,8 @@ class JsonFileStore:
         complaint = f"{self.path} is locked by another program"
         with locked(self.path, wait, complaint), self.read() as file:
             yield file
+
+
+BACKEND = Backend(
+    lambda address: JsonFileStore(address.path()), suffixes=(".jsonl", ".ndjson", ".json")
+)

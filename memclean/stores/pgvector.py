@@ -1,20 +1,25 @@
 """Mem0's pgvector table. A session is one transaction that locks just the rows it fetches."""
 
+from __future__ import annotations
+
+import os
 from collections.abc import Collection, Iterator, Sequence
 from contextlib import contextmanager
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
-import psycopg
-from psycopg import sql
-from psycopg.conninfo import conninfo_to_dict
-from psycopg.types.json import Jsonb
 
 from memclean.core.errors import LockedError, MemcleanError
 from memclean.core.notes import Payload
 from memclean.core.records import Record, Table
+from memclean.stores.backend import Address, Backend, driver_of
 from memclean.stores.base import choose_collection, pages, table_names
 
+if TYPE_CHECKING:
+    import psycopg
+    from psycopg import sql
+
+_OPTIONS = ("dbname", "user", "password", "host", "port", "sslmode")
 _PAGE = 2000
 _MEM0_TABLES = """
     SELECT relname FROM pg_class JOIN pg_attribute ON attrelid = pg_class.oid
@@ -26,7 +31,13 @@ _WHOLE = "SELECT id::text, payload, vector_send(vector) FROM {}"
 
 
 class PgVector:
+    keeps_vectors = True
+
     def __init__(self, conninfo: str, options: dict[str, Any], collection: str | None) -> None:
+        with driver_of("pgvector"):
+            import psycopg
+            from psycopg.conninfo import conninfo_to_dict
+
         try:
             self._options = conninfo_to_dict(conninfo, **options)
         except psycopg.Error:
@@ -45,6 +56,8 @@ class PgVector:
 
     @contextmanager
     def _connect(self) -> Iterator[psycopg.Connection[Any]]:
+        import psycopg
+
         options: dict[str, Any] = {"connect_timeout": 20, **self._options}
         try:
             with psycopg.connect(**options) as connection:
@@ -55,13 +68,13 @@ class PgVector:
             raise MemcleanError(f"{self._where}: {str(error).splitlines()[0]}") from error
 
     @contextmanager
-    def read(self) -> Iterator["_Rows"]:
+    def read(self) -> Iterator[_Rows]:
         with self._connect() as connection:
             connection.autocommit = True  # no transaction stays open while a judge works
             yield _Rows(connection, self.collection, locking=False)
 
     @contextmanager
-    def edit(self, wait: float) -> Iterator["_Rows"]:
+    def edit(self, wait: float) -> Iterator[_Rows]:
         with self._connect() as connection:
             limit = f"{max(1, int(wait * 1000))}ms"
             connection.execute("SELECT set_config('lock_timeout', %s, true)", [limit])
@@ -90,6 +103,8 @@ class _Rows:
         return self._names[table] in self._present
 
     def _query(self, text: str, table: Table) -> sql.Composed:
+        from psycopg import sql
+
         return sql.SQL(text).format(sql.Identifier(self._names[table]))
 
     def _stream(self, text: str, table: Table) -> Iterator[Any]:
@@ -115,6 +130,8 @@ class _Rows:
         }
 
     def write(self, table: Table, put: Sequence[Record], delete: Sequence[str]) -> None:
+        from psycopg.types.json import Jsonb
+
         upsert = self._query(
             "INSERT INTO {} (id, vector, payload) VALUES (%s, %s::real[]::vector, %s) "
             "ON CONFLICT (id) DO UPDATE SET vector = excluded.vector, payload = excluded.payload",
@@ -129,3 +146,14 @@ class _Rows:
                 cursor.execute(
                     self._query("DELETE FROM {} WHERE id = ANY(%s::uuid[])", table), [page]
                 )
+
+
+def _open(address: Address) -> PgVector:
+    conninfo = address.options.get("connection_string") or address.options.get("url") or ""
+    given = {} if conninfo else {"dbname": "postgres", **address.options}
+    if "PGPASSWORD" in address.environment and "PGPASSWORD" not in os.environ:
+        given.setdefault("password", address.environment["PGPASSWORD"])
+    return PgVector(conninfo, {k: given[k] for k in _OPTIONS if k in given}, address.collection)
+
+
+BACKEND = Backend(_open, provider="pgvector", schemes=("postgresql", "postgres"))

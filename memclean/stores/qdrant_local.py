@@ -16,6 +16,7 @@ from typing import Any
 from memclean.core.errors import MemcleanError
 from memclean.core.files import locked
 from memclean.core.records import Record, Table
+from memclean.stores.backend import Backend
 from memclean.stores.base import LoadedView, choose_collection, table_names
 from memclean.stores.json_files import parse_json
 from memclean.stores.qdrant_points import point_id, to_point, to_record
@@ -41,6 +42,8 @@ class _PointUnpickler(pickle.Unpickler):
 
 
 class QdrantFolder:
+    keeps_vectors = True
+
     def __init__(self, folder: Path, collection: str | None) -> None:
         self.folder = folder
         meta_file = folder / "meta.json"
@@ -131,3 +134,10 @@ class _Points(LoadedView):
         if stored := self._stored_keys.get((table, record_id)):
             return stored[-1]
         return base64.b64encode(pickle.dumps(point_id(record_id), _PICKLE_PROTOCOL)).decode()
+
+
+BACKEND = Backend(
+    lambda address: QdrantFolder(address.path(), address.collection),
+    provider="qdrant",
+    folder_holds="meta.json",
+)

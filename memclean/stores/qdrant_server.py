@@ -1,6 +1,6 @@
 """A collection on a Qdrant server. It has no locks, so notes are checked just before the write."""
 
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from contextlib import closing, contextmanager
 from typing import TYPE_CHECKING, Any
 from urllib.parse import urlsplit
@@ -8,6 +8,8 @@ from urllib.parse import urlsplit
 from memclean.core.errors import MemcleanError
 from memclean.core.notes import Payload
 from memclean.core.records import Record, Table
+from memclean.core.secrets import without_secrets
+from memclean.stores.backend import Address, Backend
 from memclean.stores.base import choose_collection, pages, table_names
 from memclean.stores.qdrant_points import point_id, to_point, to_record
 
@@ -20,6 +22,8 @@ _DEFAULT_PORT = 6333
 
 
 class QdrantServer:
+    keeps_vectors = True
+
     def __init__(self, url: str, api_key: str | None, collection: str | None) -> None:
         parts = urlsplit(url)
         host = parts.netloc.rpartition("@")[2].lower() + ("" if parts.port else f":{_DEFAULT_PORT}")
@@ -110,3 +114,24 @@ class _Remote:
             self._client.upsert(self._names[table], points, wait=True)
         for ids in pages(map(point_id, delete), size):
             self._client.delete(self._names[table], list(ids), wait=True)
+
+
+def _url(options: Mapping[str, Any]) -> str:
+    if not options.get("url") and options.get("host") and options.get("port"):
+        secure = options.get("https", bool(options.get("api_key")))
+        return f"http{'s' if secure else ''}://{options['host']}:{options['port']}"
+    return str(options.get("url") or "")
+
+
+def _open(address: Address) -> QdrantServer:
+    url = _url(address.options)
+    key = address.options.get("api_key") or address.environment.get("QDRANT_API_KEY")
+    try:
+        return QdrantServer(url, key, address.collection)
+    except ValueError:
+        raise MemcleanError(f"{without_secrets(url)} is not a valid URL") from None
+
+
+BACKEND = Backend(
+    _open, provider="qdrant", schemes=("http", "https"), takes=lambda options: bool(_url(options))
+)

@@ -11,6 +11,7 @@ import numpy as np
 from memclean.core.errors import MemcleanError
 from memclean.core.files import json_bytes
 from memclean.core.records import Record, Table
+from memclean.stores.backend import Backend
 from memclean.stores.base import LoadedView
 from memclean.stores.json_files import parse_json
 from memclean.stores.sqlite_files import columns, existing_database
@@ -19,6 +20,8 @@ from memclean.stores.sqlite_files import columns, existing_database
 @dataclass(frozen=True)
 class TypeScriptSqlite:
     path: Path
+    collection = None
+    keeps_vectors = True
 
     @property
     def identity(self) -> str:
@@ -75,3 +78,10 @@ class _Vectors(LoadedView):
         database.executemany("INSERT OR REPLACE INTO vectors VALUES (?, ?, ?)", rows)
         database.executemany("DELETE FROM vectors WHERE id = ?", ((each,) for each in delete))
         self._records.pop(table, None)
+
+
+BACKEND = Backend(
+    lambda address: TypeScriptSqlite(address.path("~/.mem0/vector_store.db")),
+    provider="memory",
+    suffixes=(".db", ".sqlite", ".sqlite3"),
+)
