@@ -3,7 +3,7 @@ SHARED ?= ../shared
 BIN := .venv/bin
 PIP := $(BIN)/pip install --quiet --constraint constraints.txt
 
-.PHONY: demo test lint docs bench quality
+.PHONY: demo test test-fast lint docs bench quality
 
 demo: .venv/.installed
 	$(BIN)/memclean demo --state-dir snapshots
@@ -11,10 +11,14 @@ demo: .venv/.installed
 test: .venv/.dev
 	$(BIN)/pytest
 
+test-fast: .venv/.dev
+	$(BIN)/pytest -m "not slow"
+
 lint: .venv/.dev
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
+	$(BIN)/lint-imports
 
 docs: .venv/.dev
 	$(BIN)/python -m tests.cli_reference > docs/cli.md

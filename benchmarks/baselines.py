@@ -9,7 +9,7 @@ from pathlib import Path
 import numpy as np
 
 from benchmarks.measuring import blended
-from memclean.cleaning.candidates import Search, find_pairs, nearest_by_meaning
+from memclean.cleaning.neighbours import Search, find_pairs, nearest_by_meaning
 from memclean.core.notes import Note
 from memclean.embedding.sentences import DEFAULT_EMBEDDER
 

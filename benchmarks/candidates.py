@@ -16,9 +16,7 @@ from pathlib import Path
 
 from benchmarks.label_judge import Labels, ReplyingJudge
 from benchmarks.sets import read_lines
-from memclean.app import cleaning, previewing
-from memclean.app.settings import configure
-from memclean.app.workspace import Workspace
+from memclean import open_store
 
 _SETS = ("hermes-notebook", "memora-monthly", "letta-update", "mquake-hard")
 
@@ -46,13 +44,12 @@ def measure(folder: Path, work: Path) -> dict[str, object]:
     settings = {"store": store, "state_dir": work / folder.name, "now": "2026-10-26"}
     result: dict[str, object] = {"set": folder.name}
     for title, neighbourhood in (("thresholds_alone", False), ("first_round", True)):
-        workspace = Workspace(configure(None, settings | {"neighbourhood": neighbourhood}))
-        found = previewing.candidates(workspace)["groups"]
+        found = open_store(**settings, neighbourhood=neighbourhood).candidates().groups
         groups = [group["ids"] for group in found if group["pass"] != "exact"]
         result[title] = _figures(groups, labels, len(notes))
-    workspace.judge = judge = ReplyingJudge(labels.reply)
+    judge = ReplyingJudge(labels.reply)
     judge.fingerprint = uuid.uuid4().hex
-    cleaning.plan(workspace)
+    open_store(**settings, judge=judge).plan()
     groups = [[note.id for note in request.notes] for request in judge.requests]
     return result | {"whole_run": _figures(groups, labels, len(notes))}
 

@@ -5,19 +5,24 @@ It measures the pipeline around a judge. Its results say nothing of any real jud
 
 import json
 from collections.abc import Iterator, Sequence
+from datetime import UTC, datetime
 from functools import cache
 from typing import Any
 
+from memclean.cleaning.planning.holds import Rules
+from memclean.cleaning.probe import DATED_CASES, PAIR_CASES
+from memclean.cleaning.questions.registry import questions_under
 from memclean.core.notes import parse_time
 from memclean.core.verdicts import Answer, Relation, Request
 from memclean.judges import dialogue
-from memclean.judges.probe import DATED_CASES, PAIR_CASES
+from memclean.judges.remote import LanguageModelJudge
 
 Line = dict[str, Any]
+_QUESTIONS = questions_under(Rules(datetime.now(UTC)))
 
 
 def empty_reply() -> dict[str, list[Line]]:
-    return {name: [] for name in dialogue.Reply.model_fields}
+    return {name: [] for name in dialogue.reply_form(_QUESTIONS).model_fields}
 
 
 def duplicate(note: int, by: int, *, equal: bool) -> Line:
@@ -85,12 +90,11 @@ class Labels:
         return reply
 
 
-class ReplyingJudge:
+class ReplyingJudge(LanguageModelJudge):
     """Puts a function from notes to a reply through the real prompt and the real checks."""
 
     name = "labels"
     fingerprint = "labels"
-    reads_groups = True
 
     def __init__(self, reply: Any) -> None:
         self._reply = reply

@@ -3,22 +3,23 @@
 python -m benchmarks.trivial clean STORE ...
 """
 
+import sys
 from collections.abc import Iterator, Sequence
 
 from benchmarks.label_judge import ReplyingJudge
-from memclean.app import workspace
 from memclean.cli import main
-from memclean.core.verdicts import Answer, Findings, Lifetime, Relation, Request, Timing, Verdict
+from memclean.core.verdicts import NO, Answer, Findings, Relation, Request, Verdict
+from memclean.judges.base import Judge
+from memclean.judges.registry import JUDGES
 
 _COVERS = Verdict(Relation.NEWER_COVERS, "It starts with the other.")
 _BOTH = Verdict(Relation.BOTH)
 
 
-class PrefixJudge:
+class PrefixJudge(Judge):
     """A note covers an older one that it starts with."""
 
     name = fingerprint = "prefix"
-    reads_groups = False
 
     def answer(self, requests: Sequence[Request]) -> Iterator[Answer]:
         for request in requests:
@@ -29,10 +30,10 @@ class PrefixJudge:
                 pair.key: _COVERS if pair.newer.text.startswith(pair.older.text) else _BOTH
                 for pair in request.pairs
             }
-            timings = {note.key: Timing(Lifetime.LASTING) for note in request.dated}
-            yield Answer(request, Findings(verdicts, timings))
+            yield Answer(request, Findings(verdicts, {ask.key: NO for ask in request.asks}))
 
 
 if __name__ == "__main__":
-    workspace.choose_judge = lambda *_: PrefixJudge()
+    JUDGES["prefix"] = lambda options: PrefixJudge()
+    sys.argv += ["--judge", "prefix"]
     main()

@@ -19,11 +19,6 @@ from memclean.embedding import sentences
 from tests.loopback import Api
 from tests.support import NOTEBOOK, NOW, USUAL, hashed_vectors, notes_of, write_notes
 
-_MODEL_USERS = (
-    "memclean.embedding.sentences",
-    "memclean.exam.examiner",
-    "memclean.app.setup.doctor",
-)
 _real_model = cache(sentences.sentence_model)
 
 
@@ -37,14 +32,12 @@ def _isolated(tmp_path, monkeypatch):
     monkeypatch.setenv("XDG_CONFIG_HOME", str(tmp_path / "xdg-config"))
     monkeypatch.setenv("COLUMNS", "80")
     monkeypatch.chdir(tmp_path)
-    for module in _MODEL_USERS:
-        monkeypatch.setattr(f"{module}.sentence_model", lambda *_: hashed_vectors)
+    monkeypatch.setattr(sentences, "sentence_model", lambda *_: hashed_vectors)
 
 
 @pytest.fixture
 def real_model(_isolated, monkeypatch):
-    for module in _MODEL_USERS:
-        monkeypatch.setattr(f"{module}.sentence_model", _real_model)
+    monkeypatch.setattr(sentences, "sentence_model", _real_model)
 
 
 @pytest.fixture

@@ -8,9 +8,7 @@ import numpy as np
 
 from benchmarks.label_judge import Labels, ReplyingJudge, duplicate, empty_reply, outdated
 from benchmarks.sets import read_lines
-from memclean import Notebook
-from memclean.app.settings import configure
-from memclean.app.workspace import Workspace
+from memclean import open_store
 from tests.loopback import hashed_vector
 
 ROOT = Path(__file__).parent.parent
@@ -91,9 +89,7 @@ def hermes_labels():
 
 def scripted(store, reply=USUAL, config=None, **settings):
     """Open a store with a judge that answers through `reply`."""
-    workspace = Workspace(configure(config, {"store": store, "now": NOW, **settings}))
-    workspace.judge = ReplyingJudge(reply)
-    return Notebook(workspace)
+    return open_store(store, config=config, judge=ReplyingJudge(reply), **{"now": NOW, **settings})
 
 
 def causes(report):

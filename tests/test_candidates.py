@@ -1,9 +1,10 @@
 import numpy as np
 
-from memclean.cleaning import candidates as neighbours
-from memclean.cleaning.candidates import Search, find_pairs, nearest_by_meaning, nearest_by_words
+from memclean.cleaning import neighbours
+from memclean.cleaning.neighbours import Search, find_pairs, nearest_by_meaning, nearest_by_words
 from memclean.core.notes import Note
 from memclean.core.records import unit
+from memclean.core.verdicts import Request
 from memclean.judges.packing import GROUP_SIZE, clusters
 
 
@@ -30,7 +31,7 @@ def test_rare_words_bring_notes_together():
 def test_small_groups_cover_every_pair_once_likeliest_first():
     notes = [Note(f"{at:03}", f"word{at % 50}x note") for at in range(300)]
     pairs = find_pairs(notes, clumps(300), Search())
-    requests = clusters(pairs)
+    requests = clusters(Request(tuple(pairs)))
     assert all(pair.older.age_order < pair.newer.age_order for pair in pairs)
     assert sorted(p.key for r in requests for p in r.pairs) == sorted({p.key for p in pairs})
     assert max(len(request.notes) for request in requests) == GROUP_SIZE

@@ -35,6 +35,7 @@ def test_links_lead_somewhere():
             assert (page.parent / target).exists(), (page.name, target)
 
 
+@pytest.mark.slow
 def test_the_demo_and_the_readmes_commands(cli, tmp_path, real_model):
     demo = cli("demo", "--json").data
 

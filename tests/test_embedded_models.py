@@ -7,15 +7,16 @@ import torch
 from safetensors.torch import save_file
 from tokenizers import Tokenizer, models, pre_tokenizers
 
+from memclean.cleaning.probe import probe_faults, probe_request
 from memclean.core.notes import Note
 from memclean.core.verdicts import Pair, Relation, Request
 from memclean.judges.embedded import EmbeddedJudge
-from memclean.judges.probe import probe_faults, probe_request
 from memclean.models.bases import READER_BASE, SCREEN_BASE
 from memclean.models.deberta import Deberta
 from memclean.models.minilm import MiniLM
 from training.corpus import DATA, read_pairs, read_threads, read_timings
 
+pytestmark = pytest.mark.slow
 TINY = {"vocab_size": 30, "hidden_size": 24, "intermediate_size": 32, "initializer_range": 0.3}
 
 
@@ -150,7 +151,7 @@ def test_the_training_data_parses_and_leaves_out_the_probe() -> None:
     timed = {text for path in DATA.glob("timing/*.txt") for text, _ in read_timings(path)}
     probe = probe_request()
     assert not any({pair.older.text, pair.newer.text} <= texts for pair in probe.pairs)
-    assert timed.isdisjoint(note.text for note in probe.dated)
+    assert timed.isdisjoint(ask.note.text for ask in probe.asks)
 
 
 def test_the_default_embedder_is_read_from_the_model_folder(

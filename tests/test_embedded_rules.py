@@ -8,12 +8,11 @@ from datetime import UTC, datetime
 import pytest
 
 from benchmarks.trivial import PrefixJudge
-from memclean import Notebook
-from memclean.app.settings import configure
-from memclean.app.workspace import Workspace
+from memclean import open_store
+from memclean.cleaning.questions.expiry import PASSING
 from memclean.core.errors import MemcleanError
 from memclean.core.notes import Note
-from memclean.core.verdicts import Lifetime, Pair, Relation, Request
+from memclean.core.verdicts import Ask, Pair, Relation, Request, Says
 from memclean.judges.embedded import EmbeddedJudge, decide, judge
 from memclean.judges.embedded.decide import Calibration
 from memclean.judges.embedded.labels import Hint, Label
@@ -205,11 +204,9 @@ def test_two_thresholds(label: Label, lead: float, expected: Relation) -> None:
     assert 0 < verdict.confidence <= 1
 
 
-@pytest.mark.parametrize(
-    ("lead", "expected"), [(5, Lifetime.PASSING), (1.5, Lifetime.UNSURE), (-1, Lifetime.LASTING)]
-)
-def test_timing_thresholds(lead: float, expected: Lifetime) -> None:
-    assert decide.timing([lead, 0, 0], LIMITS).lifetime is expected
+@pytest.mark.parametrize(("lead", "expected"), [(5, Says.YES), (1.5, Says.UNSURE), (-1, Says.NO)])
+def test_timing_thresholds(lead: float, expected: Says) -> None:
+    assert decide.passing([lead, 0, 0], LIMITS).says is expected
 
 
 class EagerModels:
@@ -239,11 +236,11 @@ class EagerModels:
 def test_every_question_is_answered_and_nothing_is_truncated() -> None:
     long = "Lives " * (judge.MAX_TOKENS + 1)
     pairs = tuple(pair("Lives in Bern", newer) for newer in ("Lives in Basel", "Has a cat", long))
-    dated, models = (note("Vet today"), note(long)), EagerModels()
+    dated, models = (Ask(note("Vet today"), PASSING), Ask(note(long), PASSING)), EagerModels()
     findings = judge.examine(Request(pairs, dated), models, LIMITS)
     relations = [findings.verdicts[asked.key].relation for asked in pairs]
     assert relations == [Relation.CONFLICT, Relation.BOTH, Relation.TOO_LONG]
-    assert [findings.timings[n.key].lifetime for n in dated] == [Lifetime.PASSING, Lifetime.UNSURE]
+    assert [findings.note_verdicts[n.key].says for n in dated] == [Says.YES, Says.UNSURE]
     assert models.read == ["Lives in Basel", "Vet today"]
 
 
@@ -300,9 +297,7 @@ def test_a_run_shows_the_judge_a_sample_of_each_scope(store) -> None:
     samples, sizes = {}, {"ana": 40, "ben": 3}
     notes = [(f"{who} has hen {n}", {"user_id": who}) for who in sizes for n in range(sizes[who])]
     write_notes(store, notes_of(*notes))
-    workspace = Workspace(configure(None, {"store": store}))
-    workspace.judge = Judge()
-    Notebook(workspace).plan()
+    open_store(store, judge=Judge()).plan()
     assert sorted(map(len, samples.values())) == [3, 32]
     assert all(note.scope == scope for scope, sample in samples.items() for note in sample)
 

@@ -132,6 +132,7 @@ def die():
     os.kill(os.getpid(), signal.SIGKILL)
 
 
+@pytest.mark.slow
 def test_killed_at_every_write(bench):
     for step in range(200):
         child = bench.start(at_write(step, die))
@@ -143,6 +144,7 @@ def test_killed_at_every_write(bench):
     assert 12 < step < 199
 
 
+@pytest.mark.slow
 def test_killed_at_random_moments(bench):
     child, began = bench.start(lambda: None), time.perf_counter()
     child.join()
@@ -156,6 +158,7 @@ def test_killed_at_random_moments(bench):
 
 
 @pytest.mark.parametrize("room", [0, 600, 4000, 30_000])
+@pytest.mark.slow
 def test_out_of_room_midway_through_a_write(bench, room):
     child = bench.start(lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (room, room)))
     child.join()
@@ -179,7 +182,10 @@ def test_undo_cancels_an_interrupted_run(store, monkeypatch):
     def interrupt(*_):
         raise KeyboardInterrupt
 
-    for dying in ("memclean.stores.json_files._JsonFile.write", "memclean.vault.writer._close"):
+    for dying in (
+        "memclean.stores.json_files._JsonFile.write",
+        "memclean.vault.writer.Writer._close",
+    ):
         with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
             patch.setattr(dying, interrupt)
             scripted(store).clean()
@@ -241,6 +247,7 @@ def _agent(mem0, editable, running, stop, written):
     written.put(None)
 
 
+@pytest.mark.slow
 def test_a_live_agent_on_pgvector_loses_no_write(tmp_path, api):
     mem0 = Mem0Store(tmp_path, pgvector(), openai_embedder(api))
     pairs = [(text, {"user_id": f"u{n}"}) for n in range(60) for text in (BERN, ZURICH)]

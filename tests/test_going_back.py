@@ -163,7 +163,9 @@ def run_id(moment):
 
 def test_retention_keeps_days_weeks_and_months():
     last = datetime(2026, 10, 26, 4, tzinfo=UTC)  # a Monday
-    kept = runs_to_keep([run_id(last - timedelta(days=ago)) for ago in range(400)], Settings())
+    kept = runs_to_keep(
+        [run_id(last - timedelta(days=ago)) for ago in range(400)], Settings().retention
+    )
     assert [run[4:8] for run in sorted(kept)] == [
         "0531",
         "0630",

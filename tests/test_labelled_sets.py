@@ -29,6 +29,7 @@ def test_hard_case(case, store):
     assert left == sorted({labels.fact(r["id"]) for r in CASES[case] if r["label"] == "keep"})
 
 
+@pytest.mark.slow
 def test_hermes_notebook(store, real_model):
     shutil.copyfile(HERMES / "notes.jsonl", store)
     labels = hermes_labels()

@@ -209,6 +209,7 @@ def test_a_point_that_is_not_plain_data_is_not_loaded(mem0, cli):
     assert "uuid.uuid4, which is not plain JSON data" in cli("clean", mem0.path, code=1).stderr
 
 
+@pytest.mark.slow
 def test_hermes_notebook_exam_and_watch(tmp_path, cli):
     mem0 = Mem0Store(tmp_path, qdrant(tmp_path, 384), HUGGING_FACE)
     notes = read_lines(HERMES / "notes.jsonl")

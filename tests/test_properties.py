@@ -6,6 +6,7 @@ import tempfile
 from datetime import timedelta
 from pathlib import Path
 
+import pytest
 from hypothesis import HealthCheck, Phase, settings
 from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, initialize, precondition, rule
@@ -216,7 +217,7 @@ class Nights(RuleBasedStateMachine):
         assert self.added.keys() <= self.notes().keys() | {e["id"] for e in entries if e["before"]}
 
 
-TestNights = Nights.TestCase
+TestNights = pytest.mark.slow(Nights.TestCase)
 TestNights.settings = settings(
     max_examples=30,
     stateful_step_count=12,

@@ -14,7 +14,7 @@ import torch
 from safetensors.torch import load_file, save_file
 from torch import Tensor
 
-from memclean.cleaning.candidates import Search, find_pairs
+from memclean.cleaning.neighbours import Search, find_pairs
 from memclean.core.notes import Note
 from memclean.core.verdicts import Pair
 from memclean.models.bases import READER_BASE, SCREEN_BASE

@@ -13,7 +13,7 @@ from typing import Any
 import torch
 from safetensors.torch import load_file
 
-from memclean.cleaning.candidates import Search
+from memclean.cleaning.neighbours import Search
 from memclean.core.notes import Note
 from memclean.core.verdicts import Pair, Relation, Request
 from memclean.judges.embedded import small_talk

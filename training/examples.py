@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from itertools import permutations
 from pathlib import Path
 
-from memclean.cleaning.candidates import Search
+from memclean.cleaning.neighbours import Search
 from memclean.core.notes import Note
 from memclean.judges.embedded.labels import REPEATS, UPDATES, Label
 from training.cache import Cache, Texts

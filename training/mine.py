@@ -3,7 +3,7 @@
 import argparse
 from pathlib import Path
 
-from memclean.cleaning.candidates import Search
+from memclean.cleaning.neighbours import Search
 from memclean.core.notes import Note
 from memclean.judges.embedded.judge import WEIGHTS
 from training.cache import Cache

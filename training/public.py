@@ -10,7 +10,7 @@ from itertools import pairwise
 from pathlib import Path
 from typing import Any
 
-from memclean.cleaning.candidates import Search
+from memclean.cleaning.neighbours import Search
 from memclean.core.notes import Note, read_note
 from memclean.judges.embedded.labels import Label
 from training.cache import Cache

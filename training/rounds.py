@@ -13,7 +13,7 @@ from pathlib import Path
 import torch
 from safetensors.torch import load_file, save_file
 
-from memclean.cleaning.candidates import Search
+from memclean.cleaning.neighbours import Search
 from training.cache import Cache, Texts
 from training.corpus import DATA
 from training.examples import (

@@ -6,29 +6,27 @@ from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
-from memclean.app.recording import count_notes, finished, shown, started
+from memclean.app.planning import make_plan
+from memclean.app.recording import finished, shown, started
 from memclean.app.watches import read_watch
 from memclean.app.workspace import Workspace
-from memclean.cleaning.loop import make_plan
 from memclean.cleaning.planning.additions import Statement
-from memclean.cleaning.planning.holds import Vetoes, objection
+from memclean.cleaning.planning.holds import objection
 from memclean.core.changes import compose, split_off
 from memclean.core.errors import LockedError, MemcleanError, UsageError
-from memclean.core.files import private_folder
+from memclean.core.files import plain, private_folder
 from memclean.core.notes import SCOPE_KEYS, text_fault
 from memclean.core.plans import AWAITING_APPROVAL, Cause, Kind, Plan, Skip
 from memclean.core.records import digest
 from memclean.core.report import Report
-from memclean.exam.gate import gate
-from memclean.exam.marking import Results
-from memclean.exam.questions import read_questions
+from memclean.core.vetoes import Vetoes
 from memclean.vault.applying import prepare_changes
-from memclean.vault.writer import Work, commit
+from memclean.vault.writer import Work
 
 
 def plan(workspace: Workspace) -> Plan:
     with workspace.exclusive():
-        return _gated_plan(workspace, list(map(read_watch, workspace.settings.watch)))[0]
+        return make_plan(workspace, list(map(read_watch, workspace.settings.watch)))[0]
 
 
 def clean(workspace: Workspace, *, dry_run: bool = False, plan_file: Path | None = None) -> Report:
@@ -42,19 +40,12 @@ def clean(workspace: Workspace, *, dry_run: bool = False, plan_file: Path | None
     with started(workspace, "clean", dry_run=dry_run) as report:
         if not dry_run:
             _resume_watches(workspace, statements)
-        planned, exam = _gated_plan(workspace, statements)
-        report = replace(report, exam=exam)
+        planned, exam = make_plan(workspace, statements)
+        report = replace(report, exam=plain(exam) if exam else None)
         if plan_file:
             planned.save(plan_file)
             report = replace(report, plan=str(plan_file.resolve()))
         return carry_out(workspace, report, planned)
-
-
-def _gated_plan(workspace: Workspace, statements: list[Statement]) -> tuple[Plan, Results | None]:
-    file = workspace.settings.questions
-    questions = read_questions(file) if file else []
-    planned = make_plan(workspace, statements)
-    return gate(workspace, planned, questions) if questions and planned.changes else (planned, None)
 
 
 def _refuse_to_overwrite(plan_file: Path) -> None:
@@ -85,7 +76,7 @@ def apply(workspace: Workspace, planned: Plan, *, approve: bool) -> Report:
             skipped=tuple(s for s in planned.skipped if s.cause not in AWAITING_APPROVAL),
         )
     with started(workspace, "apply") as report:
-        planned = replace(planned, notes_before=count_notes(workspace))
+        planned = replace(planned, notes_before=workspace.count_notes())
         return carry_out(workspace, report, _without_later_objections(workspace, planned))
 
 
@@ -118,7 +109,7 @@ def remember(
     with started(workspace, "remember", dry_run=dry_run) as report:
         note_id = str(uuid.uuid4())
         statement = Statement(text, owner, "remember")
-        planned = make_plan(workspace, [statement], focus=note_id)
+        planned, _ = make_plan(workspace, [statement], focus=note_id)
         if not any(change.kind is Kind.ADDED for change in planned.changes):
             causes = (skip.reason for skip in planned.skipped if text in skip.texts)
             raise MemcleanError(next(causes, "the note belongs to another shard"))
@@ -161,7 +152,7 @@ def _commit(workspace: Workspace, report: Report, planned: Plan) -> Work:
         now=workspace.now,
     )
     try:
-        return commit(workspace, report.run, report.command, prepare)
+        return workspace.writer.commit(report.run, report.command, prepare)
     except LockedError as error:
         path = _shelve(workspace, report.run, replace(planned, held=()))
         raise LockedError(

@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from memclean.app.workspace import Workspace
-from memclean.core.errors import MemcleanError
+from memclean.core.errors import MemcleanError, UsageError
 from memclean.core.files import replacing
 from memclean.core.report import Report, load_report
 from memclean.reports.page import render_page
@@ -31,6 +31,8 @@ def last_clean(workspace: Workspace) -> tuple[Run, Report] | None:
 
 
 def write_page(workspace: Workspace, report: Report, path: Path | None = None) -> Path:
+    if path and path.suffix.lower() not in (".html", ".htm"):
+        raise UsageError("--output must end in .html")
     path = (path or workspace.state.reports / f"{report.run}.html").resolve()
     page = render_page(report, workspace.journal.runs(), workspace.arguments())
     with replacing(path) as file:

@@ -2,23 +2,39 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable, Collection
 from pathlib import Path
 from typing import Any
 
-from memclean.app import cleaning, recovering
+from memclean.app import cleaning, explain, forgetting, history, recovering
+from memclean.app.examining import sit_exam
+from memclean.app.explain import NoteStory, PairStory, Ranking
+from memclean.app.forgetting import Forgotten
+from memclean.app.previewing import Preview, preview
+from memclean.app.recovering import ConfirmRestore, VetoList
+from memclean.app.review import Review
 from memclean.app.settings import configure
+from memclean.app.status import Overview, status
 from memclean.app.workspace import Workspace
 from memclean.core.plans import Plan
 from memclean.core.report import Report
+from memclean.exam.marking import Exam
+from memclean.judges.base import Judge
 from memclean.vault import snapshots
 from memclean.vault.snapshots import Snapshot
 
 
 def open_store(
-    store: str | Path | None = None, *, config: str | Path | None = None, **settings: Any
+    store: str | Path | None = None,
+    *,
+    config: str | Path | None = None,
+    judge: str | Judge | None = None,
+    **settings: Any,
 ) -> Notebook:
     """Open a store. Keyword arguments are settings, and outrank the environment and `config`."""
-    return Notebook(Workspace(configure(config, {"store": store, **settings})))
+    given, name = (judge, None) if isinstance(judge, Judge) else (None, judge)
+    configuration = configure(config, {"store": store, "judge": name, **settings})
+    return Notebook(Workspace(configuration, given))
 
 
 class Notebook:
@@ -39,9 +55,18 @@ class Notebook:
         """Make the plan's changes whose notes have not moved; with `approve`, held ones too."""
         return cleaning.apply(self._workspace, plan, approve=approve)
 
-    def clean(self, *, dry_run: bool = False) -> Report:
-        """Plan and apply."""
-        return cleaning.clean(self._workspace, dry_run=dry_run)
+    def clean(self, *, dry_run: bool = False, plan_file: str | Path | None = None) -> Report:
+        """Plan and apply. With `plan_file`, save the plan there instead of applying it."""
+        file = Path(plan_file) if plan_file else None
+        return cleaning.clean(self._workspace, dry_run=dry_run, plan_file=file)
+
+    def candidates(self) -> Preview:
+        """Show the groups that a language model would read first. Calls no judge."""
+        return preview(self._workspace)
+
+    def review(self) -> Review:
+        """Open the items that the last clean left to a person."""
+        return Review(self._workspace)
 
     def remember(
         self,
@@ -50,9 +75,10 @@ class Notebook:
         user_id: str | None = None,
         agent_id: str | None = None,
         run_id: str | None = None,
+        dry_run: bool = False,
     ) -> Report:
         """Add a note and retire what it replaces. Name its scope if the store has several."""
-        return cleaning.remember(self._workspace, text, user_id, agent_id, run_id)
+        return cleaning.remember(self._workspace, text, user_id, agent_id, run_id, dry_run=dry_run)
 
     def snapshot(self) -> Snapshot:
         """Take a snapshot that retention never removes."""
@@ -63,13 +89,71 @@ class Notebook:
         return list(map(snapshots.describe, snapshots.folders(self._workspace.state.snapshots)))
 
     def restore(
-        self, snapshot: str = "latest", *, exact: bool = False, dry_run: bool = False
+        self,
+        snapshot: str = "latest",
+        *,
+        exact: bool = False,
+        dry_run: bool = False,
+        confirm: ConfirmRestore | None = None,
     ) -> Report:
-        """Put back all that a snapshot holds; with `exact`, remove notes added since."""
-        return recovering.restore(self._workspace, snapshot, exact=exact, dry_run=dry_run)
+        """Put back all that a snapshot holds; with `exact`, remove notes added since.
+
+        `confirm` gets a preview and the changes in it that others made, and raises to refuse.
+        """
+        return recovering.restore(
+            self._workspace, snapshot, exact=exact, dry_run=dry_run, confirm=confirm
+        )
 
     def undo(
         self, run: str | None = None, *, note: str | None = None, dry_run: bool = False
     ) -> Report:
         """Take back a run, the latest by default, or one note's last change."""
         return recovering.undo(self._workspace, run, note, dry_run=dry_run)
+
+    def vetoes(self, *, clear: Collection[int | str] = ()) -> VetoList:
+        """List the changes that are not proposed again, after clearing these ids, or "all"."""
+        return recovering.vetoes(self._workspace, list(map(str, clear)))
+
+    def forget(
+        self,
+        *,
+        user: str | None = None,
+        note: str | None = None,
+        confirm: Callable[[str], None] = lambda question: None,
+    ) -> Forgotten:
+        """Erase a user or a note from the state folder. `confirm` raises to refuse."""
+        return forgetting.forget(self._workspace, user, note, confirm)
+
+    def exam(
+        self,
+        questions: str | Path | None = None,
+        *,
+        before: str | None = None,
+        plan: Plan | None = None,
+    ) -> Exam:
+        """Put a file's questions to the store, beside a snapshot or as a plan would leave it."""
+        return sit_exam(self._workspace, Path(questions) if questions else None, before, plan)
+
+    def explain(self, note: str) -> NoteStory:
+        """Tell a note's history. Name it by its id, the start of that, or its words."""
+        return explain.explain_note(self._workspace, note)
+
+    def explain_pair(self, first: str, second: str) -> PairStory:
+        """Tell why two notes stay apart."""
+        return explain.explain_pair(self._workspace, first, second)
+
+    def explain_question(self, question: str) -> Ranking:
+        """Show what the agent recalls for a question."""
+        return explain.explain_question(self._workspace, question)
+
+    def status(self) -> Overview:
+        """Give the notebook's size and growth, the last runs, and what awaits review."""
+        return status(self._workspace)
+
+    def report(self, run: str | None = None) -> Report:
+        """Load a run's report; by default the last one's."""
+        return history.report_of(self._workspace, run)
+
+    def write_page(self, report: Report, path: str | Path | None = None) -> Path:
+        """Write a report as one HTML page, by default in the state folder."""
+        return history.write_page(self._workspace, report, Path(path) if path else None)

@@ -12,7 +12,7 @@ from memclean.core.plans import Change, Kind
 from memclean.core.records import Table
 from memclean.core.report import Report, document
 from memclean.vault.retention import prune
-from memclean.vault.writer import Work, finish_interrupted
+from memclean.vault.writer import Work
 
 
 @contextmanager
@@ -22,7 +22,7 @@ def started(
     """Yield the report of a run that has done nothing yet."""
     with workspace.exclusive():
         if recover and not dry_run:
-            finish_interrupted(workspace)
+            workspace.writer.finish_interrupted()
         for run in workspace.journal.unfinished() if dry_run else ():
             workspace.warn(f"run {run} was interrupted; the next real run finishes it")
         if workspace.store.identity.endswith("#openmemory"):
@@ -52,11 +52,6 @@ def shown(work: Work) -> tuple[Change, ...]:
     return tuple(change for change in notes if change.kind is not Kind.UPDATED)
 
 
-def count_notes(workspace: Workspace) -> int:
-    with workspace.store.read() as view:
-        return sum(payload in workspace.selection for _, payload in view.payloads())
-
-
 def finished(workspace: Workspace, report: Report) -> Report:
     report = replace(
         report, warnings=tuple(workspace.warnings), agent_stopped=workspace.state.debt.exists()
@@ -77,5 +72,5 @@ def finished(workspace: Workspace, report: Report) -> Report:
     }
     journal.summarise(report.run, summary)
     if not report.dry_run:
-        prune(state, workspace.settings, journal.unfinished())
+        prune(state, workspace.settings.retention, journal.unfinished())
     return report

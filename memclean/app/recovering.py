@@ -1,29 +1,33 @@
-"""snapshot, undo, restore and forget."""
+"""snapshot, undo, restore and vetoes."""
 
-from collections.abc import Callable
-from contextlib import ExitStack
-from dataclasses import replace
+from collections.abc import Callable, Collection
+from dataclasses import dataclass, replace
 from functools import partial
 
-from memclean.app.recording import count_notes, finished, shown, started
+from memclean.app.recording import finished, shown, started
 from memclean.app.workspace import Workspace
 from memclean.core.errors import MemcleanError, UsageError
+from memclean.core.notes import text_of
+from memclean.core.plans import Change
+from memclean.core.records import Table
 from memclean.core.report import Report
+from memclean.core.vetoes import Veto
 from memclean.vault import snapshots
-from memclean.vault.folder import StateFolder
-from memclean.vault.forgetting import Erasure, erase, notes_kept
-from memclean.vault.journal import Journal, Row
+from memclean.vault.journal import Row
 from memclean.vault.restoring import Restoration, only_as_shown
 from memclean.vault.snapshots import Snapshot
 from memclean.vault.undoing import Past, prepare_undo
-from memclean.vault.writer import Work, cancel_interrupted, commit
+from memclean.vault.writer import Work
+
+# Sees a preview, and the differences that were not memclean's doing; raises to refuse.
+ConfirmRestore = Callable[[Report, list[Change]], None]
 
 
 def take_snapshot(workspace: Workspace) -> Snapshot:
     store, root = workspace.store, workspace.state.snapshots
     with workspace.exclusive(), store.read() as view:
         run = workspace.journal.new_run("snapshot")
-        return snapshots.take(root, run, "snapshot", store.identity, view, workspace.selection)
+        return snapshots.take(root, run, "snapshot", store, view, workspace.selection)
 
 
 def undo(
@@ -34,16 +38,16 @@ def undo(
         raise UsageError("give --run or --note, not both")
     with started(workspace, "undo", dry_run=dry_run, recover=False) as report:
         if not dry_run:
-            interrupted = cancel_interrupted(workspace)
+            interrupted = workspace.writer.cancel_interrupted()
             run = run or interrupted
         past = Past(workspace.journal, workspace.state.archive)
         prepare = partial(prepare_undo, past=past, rows=_rows_to_undo(workspace, past, run, note))
-        report = replace(report, notes_before=count_notes(workspace))
+        report = replace(report, notes_before=workspace.count_notes())
         if dry_run:
             with workspace.store.read() as view:
                 return finished(workspace, _with_work(report, prepare(view)))
         return finished(
-            workspace, _with_work(report, commit(workspace, report.run, "undo", prepare))
+            workspace, _with_work(report, workspace.writer.commit(report.run, "undo", prepare))
         )
 
 
@@ -72,27 +76,28 @@ def restore(
     *,
     exact: bool = False,
     dry_run: bool = False,
-    confirm: Callable[[Report], None] = lambda preview: None,
+    confirm: ConfirmRestore | None = None,
 ) -> Report:
-    """Put back what a snapshot holds. `confirm` sees a preview first, and raises to refuse."""
+    """Put back what a snapshot holds."""
     with started(workspace, "restore", dry_run=dry_run, recover=False) as report:
         folder = snapshots.find(workspace.state.snapshots, snapshot)
         past = Past(workspace.journal, workspace.state.archive)
         restoration = Restoration(folder, past, workspace.selection, exact=exact)
-        if _kind(restoration.snapshot.identity) != _kind(workspace.store.identity):
+        if restoration.snapshot.keeps_vectors != workspace.store.keeps_vectors:
             raise MemcleanError(
                 f"the snapshot is of another kind of store: {restoration.snapshot.identity}"
             )
         if not dry_run:
-            cancel_interrupted(workspace)
+            workspace.writer.cancel_interrupted()
         with workspace.store.read() as view:
             preview = restoration.prepare(view)
-        report = replace(report, notes_before=count_notes(workspace))
+        report = replace(report, notes_before=workspace.count_notes())
         if dry_run or not preview.edits:
             return finished(workspace, _with_work(report, preview))
-        confirm(replace(_with_work(report, preview), dry_run=True))
-        work = commit(
-            workspace,
+        if confirm:
+            shown_first = replace(_with_work(report, preview), dry_run=True)
+            confirm(shown_first, [c for c in shown_first.changes if c.id in restoration.foreign])
+        work = workspace.writer.commit(
             report.run,
             "restore",
             lambda view: only_as_shown(restoration.prepare(view), preview),
@@ -100,38 +105,40 @@ def restore(
         return finished(workspace, _with_work(report, work))
 
 
-def _kind(identity: str) -> str:
-    """A file's records have no vectors, and a collection's no id of their own in the payload."""
-    return "file" if identity.lower().endswith((".json", ".jsonl", ".ndjson")) else "collection"
-
-
 def _with_work(report: Report, work: Work) -> Report:
     return replace(report, changes=shown(work), skipped=tuple(work.skipped), snapshot=work.snapshot)
 
 
-def forget(
-    workspace: Workspace, note: str | None, confirm: Callable[[str], None]
-) -> dict[str, int]:
-    """Erase the selected user, or one note, from the state folder and from its shards'."""
-    erasure = Erasure(None if note else workspace.settings.user, note)
-    shards = [
-        StateFolder(path, workspace.store.identity)
-        for path in workspace.state.path.glob("shards/*")
-    ]
-    with workspace.exclusive(), ExitStack() as stack:
-        for shard in shards:
-            stack.enter_context(shard.lock())
-            stack.callback(shard.close)
-        states = [workspace.state, *shards]
-        if any(Journal(state.database).unfinished() for state in states):
-            raise MemcleanError("a run was interrupted; finish it with `clean` or `undo` first")
-        with workspace.store.read() as view:
-            erasure.see(view.payloads())
-        still_stored = len(erasure.ids)
-        for state in states:
-            erasure.see(notes_kept(state))
-        whose = f"note {note}" if note else f"user {erasure.user}"
-        confirm(f"Erase {whose} ({len(erasure.ids)} notes) from {workspace.state.path} for good?")
-        for state in states:
-            erase(state, erasure)
-    return {"erased": len(erasure.ids), "still_in_store": still_stored}
+@dataclass(frozen=True)
+class VetoList:
+    """The vetoes that stand, the ids of those just cleared, and the notes' texts by id."""
+
+    vetoes: list[Veto]
+    cleared: list[int]
+    texts: dict[str, str]
+
+
+def vetoes(workspace: Workspace, clear: Collection[str]) -> VetoList:
+    with workspace.exclusive():
+        journal, user = workspace.journal, workspace.settings.user
+        known = {str(veto.id): veto for veto in journal.vetoes() if user in (None, veto.user)}
+        cleared = list(known if "all" in clear else clear)
+        if unknown := set(cleared) - set(known):
+            raise MemcleanError(f"there is no veto {min(unknown)!r}")
+        journal.clear_vetoes(map(int, cleared))
+    left = [veto for name, veto in known.items() if name not in cleared]
+    with workspace.store.read() as view:
+        stored = view.fetch(Table.NOTES, {note for veto in left for note in veto.notes})
+    texts = {note: text_of(record.payload) for note, record in stored.items()}
+    return VetoList(left, list(map(int, cleared)), texts)
+
+
+def survey_snapshots(workspace: Workspace, *, verify: bool) -> dict[str, Snapshot | MemcleanError]:
+    """Return each snapshot by id, or what is wrong with it."""
+    found: dict[str, Snapshot | MemcleanError] = {}
+    for folder in snapshots.folders(workspace.state.snapshots):
+        try:
+            found[folder.name] = (snapshots.verify if verify else snapshots.describe)(folder)
+        except MemcleanError as error:
+            found[folder.name] = error
+    return found

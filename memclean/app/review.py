@@ -10,10 +10,10 @@ from enum import StrEnum
 
 from memclean.app.cleaning import carry_out
 from memclean.app.history import last_clean
-from memclean.app.recording import count_notes, started
+from memclean.app.planning import empty_plan
+from memclean.app.recording import started
 from memclean.app.workspace import Workspace
-from memclean.cleaning.loop import empty_plan
-from memclean.cleaning.planning.holds import Rules, Veto, Vetoes, protection
+from memclean.cleaning.planning.holds import Rules, protection
 from memclean.core.changes import compose
 from memclean.core.errors import MemcleanError, UsageError
 from memclean.core.notes import Note, digest_of, read_note, text_fault
@@ -21,6 +21,7 @@ from memclean.core.plans import AWAITING_APPROVAL, Cause, Change, Kind, Skip
 from memclean.core.records import Table
 from memclean.core.report import Report
 from memclean.core.selection import user_of
+from memclean.core.vetoes import Veto, Vetoes
 
 _FOR_A_PERSON = AWAITING_APPROVAL | {
     Cause.UNSURE,
@@ -89,33 +90,45 @@ def _reviewable(report: Report) -> Iterator[Skip]:
         yield Skip(ids, waiting[change.id].cause, reason, texts, change.confidence, change.kind)
 
 
-class Decisions:
+class Review:
+    """The open `items`, and the decisions on them that `apply` carries out."""
+
     def __init__(self, workspace: Workspace) -> None:
         self._workspace = workspace
+        self.items = open_items(workspace)
         self._rules = Rules(workspace.now, pinned=frozenset(workspace.settings.pinned))
         self._steps: list[Change] = []
         self._vetoes: list[Veto] = []
         self._expects: dict[str, str] = {}
 
-    def __bool__(self) -> bool:
+    @property
+    def decided(self) -> bool:
         return bool(self._steps or self._vetoes)
+
+    def item(self, name: str) -> Item:
+        if found := next((item for item in self.items if item.name == name), None):
+            return found
+        raise MemcleanError(f"no open item is called {name!r}; `memclean review --list` shows them")
 
     def overtaken(self, item: Item) -> bool:
         """Tell whether an earlier decision removed or rewrote one of the item's notes."""
         return any(step.id in item.skip.ids for step in self._steps)
 
-    def keep(self, item: Item, choice: Choice) -> None:
+    def keep(self, item: Item, choice: str) -> None:
+        """Keep "both" of the item's notes, the "first", the "second" or "none"."""
+        if choice not in tuple(Choice):
+            raise UsageError("keep both, first, second or none")
         first, *rest = item.notes
-        if choice is Choice.BOTH or (choice is Choice.FIRST and not rest):
+        if choice == Choice.BOTH or (choice == Choice.FIRST and not rest):
             kind = "" if rest else Kind.EXPIRED
             self._vetoes.append(Veto(item.skip.ids, kind=kind, user=user_of(first.payload)))
-        elif (choice is Choice.NONE) == bool(rest):
+        elif (choice == Choice.NONE) == bool(rest):
             valid = "both, first or second" if rest else "first or none"
             raise UsageError(f"item {item.name} takes {valid}")
         elif not rest:
             self._take(item, [Change(Kind.EXPIRED, first.id, None, _REASON, first.text)])
         else:
-            kept, gone = item.notes if choice is Choice.FIRST else item.notes[::-1]
+            kept, gone = item.notes if choice == Choice.FIRST else item.notes[::-1]
             kind = item.skip.kind or Kind.SUPERSEDED
             self._take(item, [Change(kind, gone.id, kept.id, _REASON, gone.text, kept.text)])
 
@@ -146,7 +159,7 @@ class Decisions:
         workspace = self._workspace
         with started(workspace, "review") as report:
             workspace.journal.add_vetoes(report.run, self._vetoes)
-            plan = empty_plan(workspace, count_notes(workspace))
+            plan = empty_plan(workspace, workspace.count_notes())
             changes = tuple(compose(self._steps))
             return carry_out(
                 workspace, report, replace(plan, changes=changes, expects=self._expects)

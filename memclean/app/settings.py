@@ -6,7 +6,7 @@ import os
 import re
 import tomllib
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
 from datetime import UTC, datetime
 from pathlib import Path
 from typing import Annotated, Any, Literal
@@ -28,6 +28,9 @@ from memclean.core.errors import MemcleanError, UsageError
 from memclean.core.files import read_keys, read_text, user_path
 from memclean.core.notes import SCOPE_KEYS
 from memclean.core.secrets import names_a_secret, without_secrets
+from memclean.judges.base import JudgeOptions
+from memclean.judges.registry import JUDGES
+from memclean.vault.retention import Retention
 
 CONFIG_NAME = "memclean.toml"
 _PREFIX = "MEMCLEAN_"
@@ -112,7 +115,7 @@ class Settings(_Strict):
     ] = ()
     max_remove: float = Field(50, ge=0, le=100)
     now: Annotated[datetime, AfterValidator(_aware)] | None = None
-    judge: Literal["embedded", "claude", "openai"] = "embedded"
+    judge: str = "embedded"
     model: str | None = None
     model_dir: UserPath | None = None
     base_url: Url | None = None
@@ -135,6 +138,17 @@ class Settings(_Strict):
     keep_weekly: Count = 4
     keep_monthly: Count = 6
 
+    @field_validator("judge")
+    @classmethod
+    def _known_judge(cls, judge: str) -> str:
+        if judge not in JUDGES:
+            raise ValueError(f"choose one of {', '.join(JUDGES)}")
+        return judge
+
+    @property
+    def retention(self) -> Retention:
+        return Retention(self.keep_daily, self.keep_weekly, self.keep_monthly)
+
     @field_validator("shard")
     @classmethod
     def _valid_shard(cls, shard: str | None) -> str | None:
@@ -152,6 +166,11 @@ class Configuration:
     origins: Mapping[str, str]
     file: Path | None
     environment: Mapping[str, str]
+
+    @property
+    def judge_options(self) -> JudgeOptions:
+        names = {field.name for field in fields(JudgeOptions)} - {"environment"}
+        return JudgeOptions(**self.settings.model_dump(include=names), environment=self.environment)
 
     def effective(self) -> dict[str, dict[str, Any]]:
         """Return each setting's value and origin, leaving out what may hold a password or key."""

@@ -1,6 +1,7 @@
 """How the notebook is doing."""
 
 from collections import Counter
+from dataclasses import dataclass
 from datetime import UTC, date, timedelta
 from typing import Any
 
@@ -15,7 +16,22 @@ _DAYS = 7
 _RUNS = 5
 
 
-def status(workspace: Workspace) -> dict[str, Any]:
+@dataclass(frozen=True)
+class Overview:
+    """`days` has what `arrived` and was `removed` on each `day`; `runs` are the last few."""
+
+    store: str
+    state_dir: str
+    notes: int
+    days: list[dict[str, Any]]
+    last_run: dict[str, Any] | None
+    runs: list[dict[str, Any]]
+    awaiting_review: int
+    snapshots: int
+    disk_bytes: int
+
+
+def status(workspace: Workspace) -> Overview:
     with workspace.store.read() as view:
         born = {n: lookup(p, "created_at") for n, p in view.payloads() if p in workspace.selection}
     notes, removals = len(born), Counter[date]()
@@ -38,14 +54,14 @@ def status(workspace: Workspace) -> dict[str, Any]:
         if run.command != "snapshot"
     ]
     state = workspace.state
-    return {
-        "store": workspace.store.identity,
-        "state_dir": str(state.path),
-        "notes": notes,
-        "days": [{"day": str(d), "arrived": arrivals[d], "removed": removals[d]} for d in days],
-        "last_run": runs[-1] if runs else None,
-        "runs": runs[-_RUNS:],
-        "awaiting_review": len(open_items(workspace)),
-        "snapshots": len(snapshots.folders(state.snapshots)),
-        "disk_bytes": sum(file.stat().st_size for file in state.path.rglob("*") if file.is_file()),
-    }
+    return Overview(
+        store=workspace.store.identity,
+        state_dir=str(state.path),
+        notes=notes,
+        days=[{"day": str(d), "arrived": arrivals[d], "removed": removals[d]} for d in days],
+        last_run=runs[-1] if runs else None,
+        runs=runs[-_RUNS:],
+        awaiting_review=len(open_items(workspace)),
+        snapshots=len(snapshots.folders(state.snapshots)),
+        disk_bytes=sum(file.stat().st_size for file in state.path.rglob("*") if file.is_file()),
+    )

@@ -1,32 +1,48 @@
-"""One store with its settings and state: what every command starts from."""
+"""One store with its settings and state. It builds each part, and hands it what it needs."""
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from datetime import UTC, datetime
 from functools import cached_property
 from pathlib import Path
 
 from memclean.app.settings import Configuration
-from memclean.cleaning.candidates import Search
+from memclean.cleaning.consulting import DEFAULT_TOKEN_BUDGET, Budget, Consultation
+from memclean.cleaning.neighbours import Search
+from memclean.cleaning.planning.additions import Statement
+from memclean.cleaning.planning.holds import Rules
+from memclean.cleaning.reading import Embedders, Reader
 from memclean.core.errors import MemcleanError, UsageError
+from memclean.core.paging import Progress, no_progress
 from memclean.core.plans import Plan
 from memclean.core.secrets import without_secrets
 from memclean.core.selection import Selection
+from memclean.core.vetoes import Vetoes
 from memclean.embedding.own import OwnEmbedder
-from memclean.embedding.sentences import Progress
+from memclean.embedding.sentences import DEFAULT_EMBEDDER, SentenceEmbedder
+from memclean.exam.examiner import Examiner
+from memclean.exam.questions import Question
 from memclean.judges.base import Judge
-from memclean.judges.choose import choose_judge
-from memclean.stores.json_files import JsonFileStore
-from memclean.stores.locate import Embedder, locate
+from memclean.judges.registry import JUDGES
+from memclean.stores.base import View
+from memclean.stores.configs import Embedder
+from memclean.stores.locate import locate
+from memclean.vault.caches import JudgeCache, VectorCache
 from memclean.vault.folder import StateFolder, state_path
-from memclean.vault.hooks import pay_debt
+from memclean.vault.hooks import Hooks
 from memclean.vault.journal import Journal
+from memclean.vault.writer import Writer
 
 
 class Workspace:
-    def __init__(self, configuration: Configuration) -> None:
+    def __init__(
+        self,
+        configuration: Configuration,
+        judge: Judge | None = None,
+        progress: Progress = no_progress,
+    ) -> None:
         self.configuration = configuration
         self.settings = settings = configuration.settings
         if not settings.store:
@@ -42,7 +58,18 @@ class Workspace:
             raise MemcleanError(f"the state folder {path} must be outside the store")
         self.state = StateFolder(path, self.store.identity)
         self.warnings: list[str] = []
-        self.progress: Progress = lambda label, done, total: None
+        self.progress = progress
+        self._given_judge = judge
+        hooks = Hooks(settings.before_apply, settings.after_apply, self.state.debt, self.warn)
+        self.writer = Writer(
+            self.store,
+            self.state,
+            self.selection,
+            hooks,
+            settings.lock_wait,
+            self.location.history,
+            self.warn,
+        )
 
     @property
     def now(self) -> datetime:
@@ -54,7 +81,13 @@ class Workspace:
 
     @cached_property
     def judge(self) -> Judge:
-        return choose_judge(self.settings, self.configuration.environment)
+        settings = self.settings
+        judge = self._given_judge or JUDGES[settings.judge](self.configuration.judge_options)
+        if settings.batch and not judge.batch_service:
+            raise UsageError("--batch needs --judge claude")
+        if settings.language and not judge.writes:
+            raise UsageError("--language needs a judge that writes: --judge claude or openai")
+        return judge
 
     @cached_property
     def own_embedder(self) -> OwnEmbedder:
@@ -63,8 +96,50 @@ class Workspace:
             self.location.embedder
             or (Embedder("huggingface", {"model": named}) if named else None),
             self.location.environment or self.configuration.environment,
-            optional=isinstance(self.store, JsonFileStore),
+            optional=not self.store.keeps_vectors,
         )
+
+    @property
+    def embedders(self) -> Embedders:
+        named, model_dir = self.settings.embedder, self.settings.model_dir
+        model = named or DEFAULT_EMBEDDER
+        shelf = VectorCache(self.state.database, model)
+        sentences = SentenceEmbedder(model, bool(named), model_dir, shelf, self.progress)
+        return Embedders(self.own_embedder, sentences)
+
+    def rules(self, focus: str | None = None) -> Rules:
+        settings = self.settings
+        return Rules(
+            self.now,
+            frozenset(settings.skip),
+            frozenset(settings.ignore_keys),
+            frozenset(settings.pinned),
+            Vetoes(self.journal.vetoes()),
+            focus=focus,
+            language="" if focus else settings.language or "",
+        )
+
+    def reader(
+        self, view: View, statements: Sequence[Statement] = (), focus: str | None = None
+    ) -> Reader:
+        rules = self.rules(focus)
+        return Reader(view, self.selection, rules, self.journal, self.embedders, statements)
+
+    def consultation(self) -> Consultation:
+        settings = self.settings
+        unbounded = settings.max_tokens is None and settings.max_calls is None
+        tokens = DEFAULT_TOKEN_BUDGET if unbounded else settings.max_tokens
+        budget = Budget(settings.max_calls, tokens, 4 * settings.concurrency, settings.batch)
+        cache = JudgeCache(self.state.database, self.judge.fingerprint)
+        return Consultation(self.judge, cache, budget, self.progress, self.warn)
+
+    def examiner(self, questions: Sequence[Question]) -> Examiner:
+        parts = (self.store, self.selection, self.journal, self.embedders)
+        return Examiner(questions, *parts, self.settings.top_k, self.now, self.progress)
+
+    def count_notes(self) -> int:
+        with self.store.read() as view:
+            return sum(payload in self.selection for _, payload in view.payloads())
 
     def arguments(self, *more: str) -> list[str]:
         """The arguments that name this store and state, and repeat `more` settings, anywhere."""
@@ -91,7 +166,7 @@ class Workspace:
         self.warnings = []
         with self.state.lock():
             try:
-                pay_debt(self.settings.after_apply, self.state.debt, self.warn)
+                self.writer.hooks.pay_debt()
                 yield
             finally:
                 self.state.close()

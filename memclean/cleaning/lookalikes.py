@@ -1,26 +1,28 @@
 """Reporting the look-alikes that stay, so that none does so unexplained."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 
 import numpy as np
 
-from memclean.cleaning.candidates import nearest_by_meaning
-from memclean.cleaning.scopes import ScopeWork
+from memclean.cleaning.neighbours import Search, nearest_by_meaning
+from memclean.cleaning.planning.draft import Draft
+from memclean.cleaning.scopes import ScopeNotes
+from memclean.core.notes import Scope
 from memclean.core.plans import Cause, Skip
-from memclean.core.verdicts import UNRELATED, Pair, Pass
+from memclean.core.verdicts import UNRELATED, Findings, Pair, Pass
 
 _TEXTS_SHOWN = 4
 
 
-def standing_clusters(work: ScopeWork) -> Iterator[Skip]:
+def standing_clusters(candidates: Sequence[Pair], findings: Findings) -> Iterator[Skip]:
     """Yield each cluster of twins and near notes that the judge found to be different facts."""
     from scipy.cluster.hierarchy import DisjointSet
 
-    verdicts = work.findings.verdicts
+    verdicts = findings.verdicts
     standing = [
         pair
-        for pair in work.pairs()
+        for pair in candidates
         if pair.found_by is not Pass.NEIGHBOURHOOD
         and pair.key in verdicts
         and verdicts[pair.key].relation in UNRELATED
@@ -38,21 +40,22 @@ def standing_clusters(work: ScopeWork) -> Iterator[Skip]:
         yield Skip(tuple(texts), Cause.BOTH_STAND, reason, tuple(texts.values())[:_TEXTS_SHOWN])
 
 
-def twins_across_scopes(works: Sequence[ScopeWork]) -> Iterator[Skip]:
+def twins_across_scopes(
+    wave: Sequence[ScopeNotes], drafts: Mapping[Scope, Draft], search: Search
+) -> Iterator[Skip]:
     """Count, per user, the notes whose twin is under another agent or run."""
     by_user = defaultdict(list)
-    for work in works:
-        if work.judged.notes and "user_id" in dict(work.scope):
-            by_user[dict(work.scope)["user_id"]].append(work)
+    for each in wave:
+        if drafts[each.scope].notes and "user_id" in dict(each.scope):
+            by_user[dict(each.scope)["user_id"]].append(each)
     for user, scopes in by_user.items():
         if len(scopes) < 2:
             continue
-        matrices = [work.matrix(list(work.judged.notes.values())) for work in scopes]
+        matrices = [each.matrix(list(drafts[each.scope].notes.values())) for each in scopes]
         if len({matrix.shape[1] for matrix in matrices}) != 1:
             continue
-        notes = [note for work in scopes for note in work.judged.notes.values()]
+        notes = [note for each in scopes for note in drafts[each.scope].notes.values()]
         owner = np.repeat(np.arange(len(scopes)), [len(matrix) for matrix in matrices])
-        search = scopes[0].search
         cosines, nearest = nearest_by_meaning(np.concatenate(matrices), search.neighbours + 1)
         apart = ((cosines >= search.twins) & (owner[nearest] != owner[:, None])).any(axis=1)
         if twins := [note for note, kept in zip(notes, apart, strict=True) if kept]:

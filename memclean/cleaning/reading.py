@@ -3,74 +3,77 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import replace
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
 from functools import cache, partial
 
 import numpy as np
 
-from memclean.app.workspace import Workspace
 from memclean.cleaning.planning.additions import Statement, add_statements, place
-from memclean.cleaning.planning.holds import Rules, Vetoes
-from memclean.cleaning.scopes import ScopeWork, unreadable
+from memclean.cleaning.planning.holds import Rules
+from memclean.cleaning.scopes import ScopeNotes, unreadable
 from memclean.core.errors import MemcleanError
 from memclean.core.notes import SCOPE_KEYS, WATCH_KEY, Note, Scope, read_note, scope_of
 from memclean.core.plans import Change, Kind, Skip
 from memclean.core.records import Record, Table, Vector, unit
-from memclean.core.selection import user_of
-from memclean.embedding.sentences import DEFAULT_EMBEDDER, sentence_vectors
+from memclean.core.selection import Selection, user_of
+from memclean.embedding.own import OwnEmbedder
+from memclean.embedding.sentences import SentenceEmbedder
 from memclean.stores.base import View
-from memclean.vault.caches import VectorCache
+from memclean.vault.journal import Journal
 from memclean.vault.lineage import Lineage
 
 _WAVE_NOTES = 10_000
 _MODELS = 3  # stored notes that a new one is modelled on
 
 
+@dataclass(frozen=True)
+class Embedders:
+    """The store's own embedder, and the one for notes whose vectors are not used."""
+
+    own: OwnEmbedder
+    sentences: SentenceEmbedder
+
+
 class Reader:
     def __init__(
         self,
-        workspace: Workspace,
         view: View,
+        selection: Selection,
+        rules: Rules,
+        journal: Journal,
+        embedders: Embedders,
         statements: Sequence[Statement] = (),
-        focus: str | None = None,
     ) -> None:
-        self._workspace = workspace
         self._view = view
-        settings = workspace.settings
-        self._rules = Rules(
-            workspace.now,
-            frozenset(settings.skip),
-            frozenset(settings.ignore_keys),
-            frozenset(settings.pinned),
-            Vetoes(workspace.journal.vetoes()),
-            focus=focus,
-        )
-        self._model = settings.embedder or DEFAULT_EMBEDDER
-        self.vector_cache = VectorCache(workspace.state.database, self._model)
-        self.embedded_scopes: set[Scope] = set()
+        self._rules = rules
+        self._journal = journal
+        self._embedders = embedders
+        self._embedded_scopes: set[Scope] = set()
         self._vector_size: tuple[int, str] | None = None
         self._ids: dict[Scope, list[str]] = defaultdict(list)
         self._any_notes: list[str] = []
         scopes, watched_in = set(), {}
         for note_id, payload in view.payloads():
-            scopes.add(scope := scope_of(payload, settings.scope))
+            scopes.add(scope := scope_of(payload, selection.scope_keys))
             if WATCH_KEY in payload:
                 watched_in[str(payload[WATCH_KEY])] = scope
-            if payload in workspace.selection:
+            if payload in selection:
                 self._ids[scope].append(note_id)
             self._any_notes = [note_id, *self._any_notes[: _MODELS - 1]]
         in_use = {key for scope in scopes for key, _ in scope}
-        if scopes and (unknown := set(settings.scope) - in_use - set(SCOPE_KEYS)):
+        if scopes and (unknown := set(selection.scope_keys) - in_use - set(SCOPE_KEYS)):
             raise MemcleanError(f"no note has the scope key {min(unknown)!r}; is it misspelt?")
         self.count = sum(map(len, self._ids.values()))
         self._statements: dict[Scope, list[Statement]] = defaultdict(list)
         for statement in statements:
-            scope = watched_in.get(statement.watch) or place(statement, scopes, settings.scope)
-            if dict((*statement.owner, *scope)) in workspace.selection:
+            scope = watched_in.get(statement.watch) or place(
+                statement, scopes, selection.scope_keys
+            )
+            if dict((*statement.owner, *scope)) in selection:
                 self._statements[scope].append(statement)
 
-    def waves(self) -> Iterator[list[ScopeWork]]:
+    def waves(self) -> Iterator[list[ScopeNotes]]:
         """Yield scopes in waves, so that small ones share model batches and concurrent calls."""
         wave: list[Scope] = []
         size = 0
@@ -83,20 +86,20 @@ class Reader:
         if wave:
             yield self.read(wave)
 
-    def read(self, scopes: Sequence[Scope]) -> list[ScopeWork]:
+    def read(self, scopes: Sequence[Scope]) -> list[ScopeNotes]:
         found = self._view.fetch(Table.NOTES, [n for scope in scopes for n in self._ids[scope]])
         self._check_sizes(found)
         users = {user_of(record.payload) for record in found.values()}
-        lineage = Lineage(self._workspace.journal.rows("user", users))
-        works = [
-            self._work(scope, [found[n] for n in sorted(self._ids[scope]) if n in found], lineage)
+        lineage = Lineage(self._journal.rows("user", users))
+        wave = [
+            self._scope(scope, [found[n] for n in sorted(self._ids[scope]) if n in found], lineage)
             for scope in scopes
         ]
-        embedded = {work.scope: work for work in works if work.scope in self.embedded_scopes}
-        notes = [note for work in embedded.values() for note in work.unjudged.notes.values()]
-        for note, vector in zip(notes, self._sentence_vectors(notes), strict=True):
+        embedded = {read.scope: read for read in wave if read.scope in self._embedded_scopes}
+        notes = [note for read in embedded.values() for note in read.unjudged.notes.values()]
+        for note, vector in zip(notes, self._embedders.sentences.vectors(notes), strict=True):
             embedded[note.scope].vectors[note.key] = vector
-        return works
+        return wave
 
     def _check_sizes(self, records: Mapping[str, Record]) -> None:
         for record in records.values():
@@ -109,7 +112,7 @@ class Reader:
                     f"and {record.id} has {len(record.vector)}"
                 )
 
-    def _work(self, scope: Scope, records: list[Record], lineage: Lineage) -> ScopeWork:
+    def _scope(self, scope: Scope, records: list[Record], lineage: Lineage) -> ScopeNotes:
         notes, skips = [], []
         for record in records:
             note = replace(read_note(record.id, record.payload, ()), scope=scope)
@@ -120,7 +123,7 @@ class Reader:
         by_id = {record.id: record for record in records}
         newest = [by_id[n.id] for n in sorted(notes, key=lambda n: n.age_order, reverse=True)]
         newest = newest or list(self._view.fetch(Table.NOTES, self._any_notes).values())
-        obstacles = cache(partial(self._workspace.own_embedder.obstacles, newest))
+        obstacles = cache(partial(self._embedders.own.obstacles, newest))
         texts = {note.id: note.text for note in notes}
 
         rules, statements = self._rules, self._statements.get(scope, [])
@@ -131,33 +134,32 @@ class Reader:
             stated, changes, held = add_statements(notes, scope, statements, like, rules)
 
         stored = bool(newest) and all(record.vector is not None for record in newest)
-        stored = stored and not self._workspace.settings.embedder
-        work = ScopeWork(
+        stored = stored and not self._embedders.sentences.named
+        read = ScopeNotes(
             scope,
             stated,
             lineage.claims({note.id: note for note in stated}),
             rules,
-            self._workspace.search,
-            self._own_vectors if stored else self._sentence_vectors,
+            self._own_vectors if stored else self._embedders.sentences.vectors,
             obstacles,
             own_changes=[_modelled(change, newest) for change in changes],
             skips=skips + held,
-            language="" if rules.focus else self._workspace.settings.language or "",
             payloads={record.id: record.payload for record in records},
         )
         if not stored:
-            self.embedded_scopes.add(scope)
+            self._embedded_scopes.add(scope)
         elif unchanged := [note for note in stated if texts.get(note.id) == note.text]:
             rows = unit(np.nan_to_num(np.array([by_id[note.id].vector for note in unchanged])))
-            work.vectors = dict(zip((note.key for note in unchanged), rows, strict=True))
-        return work
+            read.vectors = dict(zip((note.key for note in unchanged), rows, strict=True))
+        return read
 
     def _own_vectors(self, notes: Sequence[Note]) -> list[Vector]:
-        return [unit(self._workspace.own_embedder.dense(note.text)) for note in notes]
+        return [unit(self._embedders.own.dense(note.text)) for note in notes]
 
-    def _sentence_vectors(self, notes: Sequence[Note]) -> list[Vector]:
-        model_dir, progress = self._workspace.settings.model_dir, self._workspace.progress
-        return sentence_vectors(notes, self._model, model_dir, self.vector_cache, progress)
+    def keep_vectors(self, scope: Scope, notes: Iterable[Note]) -> None:
+        """Drop the scope's shelved vectors, but for these notes'."""
+        if scope in self._embedded_scopes:
+            self._embedders.sentences.shelf.keep_only(scope, (note.text for note in notes))
 
 
 def _modelled(change: Change, newest: Sequence[Record]) -> Change:

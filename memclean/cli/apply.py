@@ -3,7 +3,6 @@ from typing import Annotated
 
 import typer
 
-from memclean.app import cleaning
 from memclean.app.settings import configure
 from memclean.cli.context import Context, command
 from memclean.cli.options import COMMON
@@ -29,4 +28,4 @@ def apply(
     configured = configure(flags["config"], {}).settings.store or ""
     same = without_secrets(configured) == planned.store
     flags["store"] = store or (None if same else planned.store)
-    context.emit_report(cleaning.apply(context.workspace, planned, approve=True))
+    context.emit_report(context.notebook.apply(planned, approve=True))

@@ -1,18 +1,18 @@
 from rich.console import Console
 
-from memclean.app import previewing
 from memclean.cli.context import Context, command
 from memclean.cli.options import COMMON, SEARCH, STORE
+from memclean.core.files import plain
 from memclean.reports.terminal import hanging, say
 
 
 @command(STORE, COMMON, SEARCH)
 def candidates(context: Context) -> None:
     """Show the groups that a language model would read, and their size. Calls no judge."""
-    found = previewing.candidates(context.workspace)
+    found = context.notebook.candidates()
 
     def show(out: Console) -> None:
-        for group in found["groups"]:
+        for group in found.groups:
             say(
                 out,
                 f"{group['pass']}: {len(group['ids'])} notes, {group['tokens']:,} tokens",
@@ -22,9 +22,9 @@ def candidates(context: Context) -> None:
                 hanging(out, "·", text)
         say(
             out,
-            f"{found['notes']:,} notes; a first round takes {found['requests']:,} requests "
-            f"and about {found['tokens']:,} input tokens.",
+            f"{found.notes:,} notes; a first round takes {found.requests:,} requests "
+            f"and about {found.tokens:,} input tokens.",
             "bold",
         )
 
-    context.emit(found, show)
+    context.emit(plain(found), show)

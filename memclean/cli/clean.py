@@ -3,7 +3,6 @@ from typing import Annotated
 
 import typer
 
-from memclean.app import cleaning
 from memclean.app.ping import ping
 from memclean.cli.context import Context, command
 from memclean.cli.options import CLEANING, COMMON, JUDGE, QUESTIONS, SEARCH, STORE, DryRun
@@ -22,7 +21,7 @@ def clean(
     url = context.configuration.settings.ping_url
     succeeded = False
     try:
-        report = cleaning.clean(context.workspace, dry_run=dry_run, plan_file=plan)
+        report = context.notebook.clean(dry_run=dry_run, plan_file=plan)
         succeeded = report.exit_code == 0
     finally:
         if url and not dry_run and not plan and (problem := ping(url, succeeded=succeeded)):

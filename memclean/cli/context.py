@@ -16,6 +16,7 @@ import typer
 from rich.console import Console
 from rich.progress import Progress
 
+from memclean.app.notebook import Notebook
 from memclean.app.settings import Configuration, configure
 from memclean.app.workspace import Workspace
 from memclean.cli import options
@@ -50,9 +51,11 @@ class Context:
 
     @cached_property
     def workspace(self) -> Workspace:
-        workspace = Workspace(self.configuration)
-        workspace.progress = self.progress
-        return workspace
+        return Workspace(self.configuration, progress=self.progress)
+
+    @property
+    def notebook(self) -> Notebook:
+        return Notebook(self.workspace)
 
     def progress(self, label: str, done: int, total: int) -> None:
         if not self._bar.task_ids:

@@ -5,9 +5,7 @@ from pathlib import Path
 import platformdirs
 from rich.console import Console
 
-from memclean.app import cleaning
 from memclean.app.demo.build import build_demo
-from memclean.app.history import write_page
 from memclean.app.settings import configure
 from memclean.cli.context import Context, command
 from memclean.cli.options import COMMON, JUDGE
@@ -24,12 +22,11 @@ def demo(context: Context) -> None:
     config = build_demo(folder, context.progress)
     # MEMCLEAN_STORE must not turn the demo on a real store.
     context.configuration = configure(config, context.flags | {"state_dir": None}, ambient=False)
-    workspace = context.workspace
-    report = cleaning.clean(workspace)
-    page = write_page(workspace, report)
+    report = context.notebook.clean()
+    page = context.notebook.write_page(report)
 
     def show(out: Console) -> None:
-        show_report(out, report, shlex.join(workspace.arguments()))
+        show_report(out, report, shlex.join(context.workspace.arguments()))
         say(out, f"Report: {page}", "bold")
 
     context.emit(document(report) | {"report": str(page), "config": str(config)}, show)

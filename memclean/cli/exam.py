@@ -8,11 +8,9 @@ from rich.text import Text
 
 from memclean.cli.context import Context, command
 from memclean.cli.options import COMMON, QUESTIONS, STORE, TOP_K
-from memclean.core.errors import UsageError
+from memclean.core.files import plain
 from memclean.core.plans import Plan
-from memclean.exam.gate import sit_exam
 from memclean.exam.marking import ADVICE
-from memclean.exam.questions import read_questions
 from memclean.reports.terminal import hanging, show_totals
 from memclean.reports.text import visible
 
@@ -28,12 +26,8 @@ def exam(
     ] = None,
 ) -> None:
     """Ask questions of the store, and see how high each right answer ranks."""
-    file = context.configuration.settings.questions
-    if file is None:
-        raise UsageError("give --questions FILE, or set `questions` in memclean.toml")
-    questions = read_questions(file)
-    results = sit_exam(context.workspace, questions, before, Plan.load(plan) if plan else None)
-    context.emit(results, lambda out: _show(out, results))
+    exam = context.notebook.exam(before=before, plan=Plan.load(plan) if plan else None)
+    context.emit(plain(exam), lambda out: _show(out, plain(exam)))
 
 
 def _show(out: Console, results: dict[str, Any]) -> None:

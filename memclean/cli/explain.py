@@ -1,12 +1,13 @@
-from typing import Annotated, Any
+from typing import Annotated
 
 import typer
 from rich.console import Console
 
-from memclean.app.explain import explain_note, explain_pair, explain_question, find_note
+from memclean.app.explain import NoteStory, PairStory, Ranking
 from memclean.cli.context import Context, command
 from memclean.cli.options import COMMON, SEARCH, STORE
 from memclean.core.errors import UsageError
+from memclean.core.files import plain
 from memclean.reports.terminal import hanging, say
 
 
@@ -29,60 +30,59 @@ def explain(
         or not all(map(str.strip, names or [question or ""]))
     ):
         raise UsageError("give --note once or twice, or --question")
-    workspace = context.workspace
-    with workspace.exclusive():
-        found = [find_note(workspace, name) for name in names]
-        if question:
-            answer, show = explain_question(workspace, question), _show_ranking
-        elif len(found) == 2:
-            answer, show = explain_pair(workspace, found), _show_pair
-        else:
-            answer, show = explain_note(workspace, *found[0]), _show_note
-    context.emit(answer, lambda out: show(out, answer))
+    if question:
+        ranking = context.notebook.explain_question(question)
+        context.emit(plain(ranking), lambda out: _show_ranking(out, ranking))
+    elif len(names) == 2:
+        pair = context.notebook.explain_pair(*names)
+        context.emit(plain(pair) | {"pass": pair.found_by}, lambda out: _show_pair(out, pair))
+    else:
+        story = context.notebook.explain(names[0])
+        context.emit(plain(story), lambda out: _show_note(out, story))
 
 
-def _show_ranking(out: Console, answer: dict[str, Any]) -> None:
-    for hit in answer["ranking"]:
+def _show_ranking(out: Console, answer: Ranking) -> None:
+    for hit in answer.ranking:
         hanging(out, f"{hit['rank']:>2}  {hit['score']:.3f}  {hit['day']} ", hit["text"])
-    if not answer["ranking"]:
+    if not answer.ranking:
         say(out, "The search returns nothing.")
 
 
-def _show_note(out: Console, answer: dict[str, Any], *, skips: bool = True) -> None:
-    written = f", written {answer['created']}" if answer["created"] else ""
+def _show_note(out: Console, answer: NoteStory, *, skips: bool = True) -> None:
+    written = f", written {answer.created}" if answer.created else ""
     say(
         out,
-        f"{answer['id']}: {'in the store' if answer['in_store'] else 'archived'}{written}",
+        f"{answer.id}: {'in the store' if answer.in_store else 'archived'}{written}",
         "bold",
     )
-    hanging(out, "", answer["text"])
-    for event in answer["history"]:
-        own = event["id"] == answer["id"]
+    hanging(out, "", answer.text)
+    for event in answer.history:
+        own = event["id"] == answer.id
         what = event["kind"] if own else f"took the place of {event['id']} ({event['kind']})"
         say(
             out,
             f"  run {event['run']}: {what}" + f", {event['status']}" * (event["status"] != "done"),
         )
         for sign, key in (("-", "text"), ("+", "new_text"), ("=", "by_text")):
-            if event[key] and event[key] != answer["text"]:
+            if event[key] and event[key] != answer.text:
                 hanging(out, sign, event[key])
         hanging(out, "", event["reason"], "dim")
-    for skip in answer["skipped"] if skips else ():
+    for skip in answer.skipped if skips else ():
         say(out, f"  the last clean left it alone: {skip.cause}")
-        for text in set(skip.texts) - {answer["text"]}:
+        for text in set(skip.texts) - {answer.text}:
             hanging(out, "·", text)
         hanging(out, "", skip.reason, "dim")
-    if skips and not answer["history"] and not answer["skipped"]:
+    if skips and not answer.history and not answer.skipped:
         say(out, "  No run has changed it or held it back.")
 
 
-def _show_pair(out: Console, answer: dict[str, Any]) -> None:
-    for note in answer["notes"]:
+def _show_pair(out: Console, answer: PairStory) -> None:
+    for note in answer.notes:
         _show_note(out, note, skips=False)
-    verdict = answer["verdict"]
+    verdict = answer.verdict
     out.print()
-    if answer["cosine"] is not None:
-        hanging(out, "Cosine: ", f"{answer['cosine']:.3f}")
-        hanging(out, "Pass:   ", answer["pass"] or "none brings them together")
+    if answer.cosine is not None:
+        hanging(out, "Cosine: ", f"{answer.cosine:.3f}")
+        hanging(out, "Pass:   ", answer.found_by or "none brings them together")
         hanging(out, "Verdict:", f"{verdict.relation}. {verdict.reason}" if verdict else "none")
-    hanging(out, "Cause:  ", f"{answer['cause']}: {answer['reason']}", "bold")
+    hanging(out, "Cause:  ", f"{answer.cause}: {answer.reason}", "bold")

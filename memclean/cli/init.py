@@ -16,6 +16,7 @@ from memclean.cli.options import COMMON, ENV_FILE, JUDGE, STORE
 from memclean.core.errors import MemcleanError, UsageError
 from memclean.core.files import replacing
 from memclean.core.secrets import without_secrets
+from memclean.judges.registry import JUDGES
 from memclean.reports.terminal import hanging, say
 
 
@@ -65,8 +66,7 @@ def _choose_judge(context: Context, talk: Console, tokens: int, *, asking: bool)
     hanging(talk, "  claude   ", f"notes go to Anthropic; {cost}")
     hanging(talk, "  openai   ", f"notes go to the address you give, such as your Ollama; {cost}")
     if asking and "judge" not in context.configuration.origins:
-        choices = ["embedded", "claude", "openai"]
-        judge = Prompt.ask("Which judge?", choices=choices, default=judge, console=talk)  # type: ignore[assignment]
+        judge = Prompt.ask("Which judge?", choices=list(JUDGES), default=judge, console=talk)
     if judge == "openai" and asking:
         url = url or Prompt.ask("Its address", default="http://localhost:11434/v1", console=talk)
         model = model or Prompt.ask("Its model", console=talk)

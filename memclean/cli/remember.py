@@ -2,7 +2,6 @@ from typing import Annotated
 
 import typer
 
-from memclean.app import cleaning
 from memclean.cli.context import Context, command
 from memclean.cli.options import COMMON, JUDGE, STORE, DryRun
 
@@ -16,5 +15,6 @@ def remember(
     dry_run: DryRun = False,
 ) -> None:
     """Add a note, and at once retire what it replaces."""
-    workspace = context.workspace
-    context.emit_report(cleaning.remember(workspace, text, None, agent, run_id, dry_run=dry_run))
+    context.emit_report(
+        context.notebook.remember(text, agent_id=agent, run_id=run_id, dry_run=dry_run)
+    )

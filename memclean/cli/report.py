@@ -3,10 +3,8 @@ from typing import Annotated
 
 import typer
 
-from memclean.app.history import report_of, write_page
 from memclean.cli.context import Context, command
 from memclean.cli.options import COMMON, STORE
-from memclean.core.errors import UsageError
 from memclean.reports.terminal import say
 
 
@@ -19,8 +17,6 @@ def report(
     ] = None,
 ) -> None:
     """Write a run's report as one HTML page, and print its path."""
-    if output and output.suffix.lower() not in (".html", ".htm"):
-        raise UsageError("--output must end in .html")
-    found = report_of(context.workspace, run)
-    page = str(write_page(context.workspace, found, output))
+    found = context.notebook.report(run)
+    page = str(context.notebook.write_page(found, output))
     context.emit({"run": found.run, "report": page}, lambda out: say(out, page))

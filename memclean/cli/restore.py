@@ -2,12 +2,11 @@ from typing import Annotated
 
 import typer
 
-from memclean.app import recovering
 from memclean.cli.context import Context, command
 from memclean.cli.options import COMMON, STORE, DryRun
+from memclean.core.plans import Change
 from memclean.core.report import Report
 from memclean.reports.terminal import say, show_changes, summary
-from memclean.vault.restoring import is_foreign
 
 
 @command(STORE, COMMON)
@@ -19,8 +18,8 @@ def restore(
 ) -> None:
     """Put back all that a snapshot holds, keeping notes added since."""
 
-    def confirm(preview: Report) -> None:
-        if foreign := [change for change in preview.changes if is_foreign(change)]:
+    def confirm(preview: Report, foreign: list[Change]) -> None:
+        if foreign:
             say(context.err, f"Differences that were not memclean's doing: {len(foreign)}", "bold")
             show_changes(context.err, foreign)
         if not context.yes:
@@ -28,7 +27,5 @@ def restore(
         context.confirm("Restore?")
 
     context.emit_report(
-        recovering.restore(
-            context.workspace, snapshot, exact=exact, dry_run=dry_run, confirm=confirm
-        )
+        context.notebook.restore(snapshot, exact=exact, dry_run=dry_run, confirm=confirm)
     )

@@ -4,10 +4,10 @@ from typing import Annotated
 import typer
 from rich.console import Console
 
-from memclean.app.review import Choice, Decisions, Item, open_items
+from memclean.app.review import Choice, Item, Review
 from memclean.cli.context import Context, command
 from memclean.cli.options import COMMON, STORE
-from memclean.core.errors import MemcleanError, UsageError
+from memclean.core.errors import MemcleanError
 from memclean.core.files import plain
 from memclean.reports.terminal import hanging, say
 
@@ -32,35 +32,27 @@ def review(
     list_only: Annotated[bool, typer.Option("--list", help="List the items, and stop.")] = False,
 ) -> None:
     """Settle what the last clean was unsure of or held back, surest first."""
-    items = open_items(context.workspace)
-    decisions = Decisions(context.workspace)
+    decisions = context.notebook.review()
+    items = decisions.items
     if keep or edit:
-        _decide_by_flags({item.name: item for item in items}, keep or [], edit or [], decisions)
+        _decide_by_flags(keep or [], edit or [], decisions)
     elif list_only or context.as_json or not items or not sys.stdin.isatty():
         listed = [{"item": item.name, **plain(item.skip)} for item in items]
         context.emit({"items": listed}, lambda out: _list(out, items))
         return
     else:
         _step_through(context.out, items, decisions)
-    if decisions:
+    if decisions.decided:
         context.emit_report(decisions.apply())
 
 
-def _decide_by_flags(
-    items: dict[str, Item], keep: list[str], edit: list[str], decisions: Decisions
-) -> None:
+def _decide_by_flags(keep: list[str], edit: list[str], decisions: Review) -> None:
     for flag in (*keep, *edit):
         name, _, value = flag.partition("=")
-        if name not in items:
-            raise MemcleanError(
-                f"no open item is called {name!r}; `memclean review --list` shows them"
-            )
         if flag not in keep:
-            decisions.edit(items[name], value)
-        elif value in tuple(Choice):
-            decisions.keep(items[name], Choice(value))
+            decisions.edit(decisions.item(name), value)
         else:
-            raise UsageError("--keep takes ITEM=both, first, second or none")
+            decisions.keep(decisions.item(name), value)
 
 
 def _show(out: Console, item: Item, title: str) -> None:
@@ -77,7 +69,7 @@ def _list(out: Console, items: list[Item]) -> None:
     say(out, f"Awaiting review: {len(items)}")
 
 
-def _step_through(out: Console, items: list[Item], decisions: Decisions) -> None:
+def _step_through(out: Console, items: list[Item], decisions: Review) -> None:
     for number, item in enumerate(items, 1):
         if decisions.overtaken(item):
             continue
@@ -90,7 +82,7 @@ def _step_through(out: Console, items: list[Item], decisions: Decisions) -> None
             return
 
 
-def _ask(out: Console, item: Item, decisions: Decisions) -> bool:
+def _ask(out: Console, item: Item, decisions: Review) -> bool:
     """Return whether the answer settled or skipped the item."""
     say(out, _FOR_TWO if len(item.notes) == 2 else _FOR_ONE)
     key = input("> ").strip().lower()

@@ -13,13 +13,12 @@ from memclean.core.errors import MemcleanError
 from memclean.core.files import plain
 from memclean.reports.terminal import say
 from memclean.reports.text import visible
-from memclean.vault import snapshots as vault
 
 
 @command(STORE, COMMON)
 def snapshot(context: Context) -> None:
     """Take a snapshot that retention never removes."""
-    taken = recovering.take_snapshot(context.workspace)
+    taken = context.notebook.snapshot()
     state = context.workspace.state
     line = f"Snapshot {taken.id}: {taken.notes:,} notes, in {state.snapshots}"
     data = {"snapshot": taken.id, "state_dir": str(state.path), **plain(taken)}
@@ -33,12 +32,10 @@ def snapshots(
 ) -> None:
     """List the snapshots, oldest first."""
     state = context.workspace.state
-    found: list[dict[str, Any]] = []
-    for folder in vault.folders(state.snapshots):
-        try:
-            found.append(plain((vault.verify if verify else vault.describe)(folder)))
-        except MemcleanError as error:
-            found.append({"id": folder.name, "error": str(error)})
+    found: list[dict[str, Any]] = [
+        {"id": name, "error": str(each)} if isinstance(each, MemcleanError) else plain(each)
+        for name, each in recovering.survey_snapshots(context.workspace, verify=verify).items()
+    ]
 
     def show(out: Console) -> None:
         table = Table("Snapshot", "Taken by", "Notes", "Size", "Of", box=None, pad_edge=False)

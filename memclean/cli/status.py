@@ -4,9 +4,10 @@ from rich.console import Console
 from rich.filesize import decimal
 from rich.table import Column, Table
 
-from memclean.app.status import status as take_status
+from memclean.app.status import Overview
 from memclean.cli.context import Context, command
 from memclean.cli.options import COMMON, STORE
+from memclean.core.files import plain
 from memclean.reports.terminal import hanging, say
 
 _OUTCOMES = {
@@ -20,23 +21,23 @@ _OUTCOMES = {
 @command(STORE, COMMON)
 def status(context: Context) -> None:
     """Show the notebook's size and growth, the last runs, and what awaits review."""
-    found = take_status(context.workspace)
-    context.emit(found, lambda out: _show(out, found))
+    found = context.notebook.status()
+    context.emit(plain(found), lambda out: _show(out, found))
 
 
-def _show(out: Console, found: dict[str, Any]) -> None:
-    say(out, f"{found['notes']:,} notes in {found['store']}", "bold")
+def _show(out: Console, found: Overview) -> None:
+    say(out, f"{found.notes:,} notes in {found.store}", "bold")
     counts = (Column(title, justify="right") for title in ("Arrived", "Removed"))
     table = Table("Day", *counts, box=None, pad_edge=False)
-    for day in found["days"]:
+    for day in found.days:
         table.add_row(day["day"], str(day["arrived"]), str(day["removed"]))
     out.print(table)
-    say(out, "Last runs:" if found["runs"] else "No run yet.", "bold")
-    for run in found["runs"]:
+    say(out, "Last runs:" if found.runs else "No run yet.", "bold")
+    for run in found.runs:
         hanging(out, f"  {run['run']} ", f"{run['command']}: {_outcome(run)}")
-    say(out, f"Awaiting review: {found['awaiting_review']}")
-    say(out, f"Snapshots: {found['snapshots']}")
-    say(out, f"Disk: {decimal(found['disk_bytes'])} in {found['state_dir']}")
+    say(out, f"Awaiting review: {found.awaiting_review}")
+    say(out, f"Snapshots: {found.snapshots}")
+    say(out, f"Disk: {decimal(found.disk_bytes)} in {found.state_dir}")
 
 
 def _outcome(run: dict[str, Any]) -> str:

@@ -2,7 +2,6 @@ from typing import Annotated
 
 import typer
 
-from memclean.app import recovering
 from memclean.cli.context import Context, command
 from memclean.cli.options import COMMON, STORE, DryRun
 
@@ -15,4 +14,4 @@ def undo(
     dry_run: DryRun = False,
 ) -> None:
     """Take back a run's changes. They are not proposed again."""
-    context.emit_report(recovering.undo(context.workspace, run, note, dry_run=dry_run))
+    context.emit_report(context.notebook.undo(run, note=note, dry_run=dry_run))

@@ -5,8 +5,6 @@ from dataclasses import replace
 
 from memclean.core.plans import Change, Kind
 
-MIN_GUARDED_SCOPE = 20
-
 
 def compose(steps: Iterable[Change]) -> list[Change]:
     """Return one change per note, each pointing at a note that survives them all."""
@@ -65,8 +63,3 @@ def split_off(changes: Sequence[Change], ids: Collection[str]) -> tuple[list[Cha
         if not unwritten:
             return [change for change in changes if barred.isdisjoint(change.involved)], out
         barred |= unwritten
-
-
-def over_limit(judged: Sequence[Change], scope_size: int, max_remove: float) -> bool:
-    removed = sum(change.removes for change in judged)
-    return scope_size >= MIN_GUARDED_SCOPE and removed * 100 > max_remove * scope_size

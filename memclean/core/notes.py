@@ -23,6 +23,7 @@ VECTOR_KEYS = ("vector", "embedding")
 PIN_KEYS = ("pinned", "immutable")
 WATCH_KEY = "memclean_watch"
 MAX_NOTE_CHARS = 4000
+NEW_NOTE = ""  # stands for the id of a note that is yet to be added
 
 _CAMEL_CASE = {
     "user_id": "userId",
@@ -67,13 +68,30 @@ class Note:
     @cached_property
     def key(self) -> int:
         """Names all that a judge sees of the note, so a verdict lapses when any of it changes."""
-        seen = json.dumps([self.id, self.text, str(self.day), self.watched]).encode()
-        return int.from_bytes(hashlib.blake2b(seen, digest_size=8).digest(), signed=True)
+        return key_of([self.id, self.text, str(self.day), self.watched])
 
     @cached_property
     def age_order(self) -> tuple[bool, datetime, str]:
         """Sorts oldest first. A note that mirrors a watched file is newer than any other."""
         return self.watched, self.created or _NEVER, self.id
+
+
+@dataclass(frozen=True)
+class Claim:
+    """An absorbed note, whose date still counts for what it said.
+
+    It is `vouched` while its holder's text is as memclean left it.
+    """
+
+    note: Note
+    holder: str
+    vouched: bool = True
+
+
+def key_of(value: Any) -> int:
+    """Hash JSON data to an integer that SQLite can hold."""
+    digest = hashlib.blake2b(json.dumps(value).encode(), digest_size=8).digest()
+    return int.from_bytes(digest, signed=True)
 
 
 def spelling(payload: Mapping[str, Any], key: str) -> str:

@@ -5,7 +5,7 @@ from __future__ import annotations
 from dataclasses import dataclass, field
 from enum import StrEnum
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from memclean.core.files import write_json
 from memclean.core.formats import FORMAT, load, read_versioned
@@ -81,6 +81,13 @@ class Cause(StrEnum):
 
 UNFINISHED = frozenset({Cause.JUDGE_FAILED, Cause.BUDGET, Cause.BATCH_PENDING})
 AWAITING_APPROVAL = frozenset({Cause.MAX_REMOVE, Cause.EXAM})
+
+
+class Hold(NamedTuple):
+    """Why a change is not made; with the notes, it becomes a `Skip`."""
+
+    cause: Cause
+    reason: str
 
 
 @dataclass(frozen=True, slots=True)

@@ -8,9 +8,10 @@ from enum import StrEnum
 from functools import cached_property
 from typing import NamedTuple
 
-from memclean.core.notes import Note, Scope
+from memclean.core.notes import Note, Scope, key_of
 
-PairKey = tuple[int, int]
+PairKey = tuple[int, int]  # two notes' keys
+AskKey = tuple[int, int]  # a note's key, and a question's
 
 
 class Pass(StrEnum):
@@ -77,51 +78,101 @@ class Verdict:
     dropped: str = ""
 
 
-class Lifetime(StrEnum):
-    """Whether a dated note is worth anything once its time is over."""
+@dataclass(frozen=True)
+class NoteQuestion:
+    """Something that a judge is asked of single notes.
 
-    PASSING = "passing"
-    LASTING = "lasting"
+    A language model reads `instructions`, finds `mark` on the notes in question and `given` beside
+    them, and lists under `name` those of which it says yes. If it `writes`, a yes brings text.
+    """
+
+    name: str
+    mark: str
+    instructions: str
+    writes: bool = False
+    given: tuple[tuple[str, str], ...] = ()
+
+    @cached_property
+    def key(self) -> int:
+        """Names all that is asked, so that a verdict lapses when the question changes."""
+        return key_of([self.name, self.instructions, self.given])
+
+
+class Ask(NamedTuple):
+    """One note question, put of one note."""
+
+    note: Note
+    question: NoteQuestion
+
+    @property
+    def key(self) -> AskKey:
+        return self.note.key, self.question.key
+
+
+class Says(StrEnum):
+    YES = "yes"
+    NO = "no"
     UNSURE = "unsure"
 
 
 @dataclass(frozen=True, slots=True)
-class Timing:
-    """A judge's word on one dated note. Code works out the date."""
+class NoteVerdict:
+    """A judge's word on one note."""
 
-    lifetime: Lifetime
+    says: Says
     reason: str = ""
     confidence: float = 1.0
+    text: str = ""
+
+
+NO = NoteVerdict(Says.NO)
 
 
 @dataclass(frozen=True)
 class Request:
-    """One call's work: pairs to compare, dated notes to classify, notes to put into `language`.
+    """Work for a judge: pairs to compare, and `asks` about single notes.
 
+    `questions` are all that the run may ask, so that a prompt stays the same from call to call.
     `samples` show what each scope's notes are like. Nothing is asked about them.
     """
 
     pairs: tuple[Pair, ...] = ()
-    dated: tuple[Note, ...] = ()
-    to_translate: tuple[Note, ...] = ()
-    language: str = ""
+    asks: tuple[Ask, ...] = ()
+    questions: tuple[NoteQuestion, ...] = ()
     samples: Mapping[Scope, Sequence[Note]] = field(default_factory=dict, compare=False)
 
     @cached_property
     def notes(self) -> tuple[Note, ...]:
         """Every note involved, oldest first."""
         paired = (note for pair in self.pairs for note in (pair.older, pair.newer))
-        unique = {note.key: note for note in (*paired, *self.dated, *self.to_translate)}
+        unique = {note.key: note for note in (*paired, *(ask.note for ask in self.asks))}
         return tuple(sorted(unique.values(), key=lambda note: note.age_order))
+
+    @property
+    def keys(self) -> list[PairKey | AskKey]:
+        """Name each piece of the work."""
+        return [*(pair.key for pair in self.pairs), *(ask.key for ask in self.asks)]
 
 
 @dataclass
 class Findings:
-    """Verdicts by pair key, and timings and translations by note key."""
+    """A judge's verdicts: on pairs, and on single notes."""
 
     verdicts: dict[PairKey, Verdict] = field(default_factory=dict)
-    timings: dict[int, Timing] = field(default_factory=dict)
-    translations: dict[int, str] = field(default_factory=dict)
+    note_verdicts: dict[AskKey, NoteVerdict] = field(default_factory=dict)
+
+    @property
+    def note_keys(self) -> set[int]:
+        paired = {key for pair in self.verdicts for key in pair}
+        return paired | {note for note, _ in self.note_verdicts}
+
+    def learn(self, new: Findings) -> Findings:
+        """Take in more findings, and return what that changed."""
+        merged = {key: reconcile(self.verdicts.get(key), v) for key, v in new.verdicts.items()}
+        changed = {key: v for key, v in merged.items() if self.verdicts.get(key) != v}
+        self.verdicts.update(changed)
+        self.note_verdicts.update(new.note_verdicts)
+        return Findings(changed, new.note_verdicts)
 
 
 @dataclass(frozen=True)

@@ -10,12 +10,11 @@ from typing import Any
 
 import numpy as np
 
-from memclean.cleaning.planning.holds import NEW_NOTE
 from memclean.core.errors import MemcleanError
-from memclean.core.notes import VECTOR_KEYS, text_of
+from memclean.core.notes import NEW_NOTE, VECTOR_KEYS, text_of
 from memclean.core.records import Record, Sparse, Vector, unit
 from memclean.embedding.sentences import quiet_libraries
-from memclean.stores.locate import Embedder
+from memclean.stores.configs import Embedder
 
 _SAMPLES = 3
 _SAME_VECTOR = 0.995  # hosted embedders are not quite deterministic
@@ -52,6 +51,10 @@ class OwnEmbedder:
         self._environment = environment
         self._optional = optional
         self._vectors: dict[tuple[str, str], Vector] = {}
+
+    @property
+    def known(self) -> bool:
+        return self._embedder is not None
 
     @cached_property
     def model(self) -> Any:

@@ -3,24 +3,23 @@
 import gc
 import os
 from collections import defaultdict
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
+from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import Any, Protocol
 
 from memclean.core.errors import MemcleanError
 from memclean.core.notes import Note, Scope
+from memclean.core.paging import Progress, pages
 from memclean.core.records import Vector, unit
 from memclean.models.bases import SCREEN_BASE
-from memclean.stores.base import pages
-from memclean.vault.caches import VectorCache
 
 DEFAULT_EMBEDDER = SCREEN_BASE.repo
 _CHECKPOINT = 2048
 
 Embed = Callable[[list[str]], Vector]
-Progress = Callable[[str, int, int], None]
 
 
 def quiet_libraries() -> None:
@@ -51,34 +50,50 @@ def _library_model(name: str) -> Any:
         raise MemcleanError(f"cannot load the embedder {name}: {cause}") from error
 
 
-def sentence_vectors(
-    notes: Sequence[Note],
-    model: str,
-    model_dir: Path | None,
-    cached: VectorCache,
-    progress: Progress,
-) -> list[Vector]:
-    texts: dict[Scope, set[str]] = defaultdict(set)
-    for note in notes:
-        texts[note.scope].add(note.text)
-    known = {
-        (scope, text): vector
-        for scope, wanted in texts.items()
-        for text, vector in cached.load(scope, wanted).items()
-    }
-    if missing := {(note.scope, note.text) for note in notes} - known.keys():
-        by_length = sorted(missing, key=lambda key: (len(key[1]), key))
-        for fresh in _embedded(by_length, model, model_dir, progress):
-            cached.save(fresh)
-            known |= fresh
-        gc.collect()  # a library's model has reference cycles, and the judge needs the room
-    return [known[note.scope, note.text] for note in notes]
+class VectorShelf(Protocol):
+    """Where one model's vectors are kept between runs."""
+
+    def load(self, scope: Scope, texts: Iterable[str]) -> dict[str, Vector]: ...
+
+    def save(self, vectors: Mapping[tuple[Scope, str], Vector]) -> None: ...
+
+    def keep_only(self, scope: Scope, texts: Iterable[str]) -> None: ...
 
 
-def _embedded(
-    wanted: Sequence[tuple[Scope, str]], model: str, model_dir: Path | None, progress: Progress
-) -> Iterator[dict[tuple[Scope, str], Vector]]:
-    embed = sentence_model(model, model_dir)
-    for done, page in enumerate(pages(wanted, _CHECKPOINT)):
-        progress("Embedding", done * _CHECKPOINT, len(wanted))
-        yield dict(zip(page, unit(embed([text for _, text in page])), strict=True))
+@dataclass(frozen=True)
+class SentenceEmbedder:
+    """`named` says that the user chose the model, so that it outranks stored vectors."""
+
+    model: str
+    named: bool
+    model_dir: Path | None
+    shelf: VectorShelf
+    progress: Progress
+
+    def load(self) -> Embed:
+        return sentence_model(self.model, self.model_dir)
+
+    def vectors(self, notes: Sequence[Note]) -> list[Vector]:
+        texts: dict[Scope, set[str]] = defaultdict(set)
+        for note in notes:
+            texts[note.scope].add(note.text)
+        known = {
+            (scope, text): vector
+            for scope, wanted in texts.items()
+            for text, vector in self.shelf.load(scope, wanted).items()
+        }
+        if missing := {(note.scope, note.text) for note in notes} - known.keys():
+            for fresh in self._embedded(sorted(missing, key=lambda key: (len(key[1]), key))):
+                self.shelf.save(fresh)
+                known |= fresh
+            if self.model != DEFAULT_EMBEDDER:
+                gc.collect()  # a library's model has cycles, and the judge needs the room
+        return [known[note.scope, note.text] for note in notes]
+
+    def _embedded(
+        self, wanted: Sequence[tuple[Scope, str]]
+    ) -> Iterator[dict[tuple[Scope, str], Vector]]:
+        embed = self.load()
+        for done, page in enumerate(pages(wanted, _CHECKPOINT)):
+            self.progress("Embedding", done * _CHECKPOINT, len(wanted))
+            yield dict(zip(page, unit(embed([text for _, text in page])), strict=True))

@@ -4,25 +4,28 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
+from datetime import datetime
 from functools import cache, cached_property
+from pathlib import Path
 
-from memclean.app.workspace import Workspace
+from memclean.cleaning.reading import Embedders
 from memclean.cleaning.scopes import unreadable
 from memclean.core.errors import MemcleanError
 from memclean.core.notes import Note, read_note, text_of
+from memclean.core.paging import Progress
 from memclean.core.plans import REMOVALS, Change
 from memclean.core.records import Record, Table, Vector
-from memclean.core.selection import user_of
+from memclean.core.selection import Selection, user_of
 from memclean.embedding.own import OwnEmbedder
-from memclean.embedding.sentences import DEFAULT_EMBEDDER, sentence_model, sentence_vectors
+from memclean.embedding.sentences import DEFAULT_EMBEDDER
 from memclean.exam.marking import Departure, Mark, mark
 from memclean.exam.questions import Question
 from memclean.exam.recall import Recall
-from memclean.stores.locate import Embedder
+from memclean.stores.base import Store
+from memclean.stores.configs import Embedder
 from memclean.vault import snapshots
 from memclean.vault.applying import prepare_changes
-from memclean.vault.caches import VectorCache
-from memclean.vault.journal import Status
+from memclean.vault.journal import Journal, Status
 
 _DEFAULT_EMBEDDER_SIZE = 384
 
@@ -39,26 +42,44 @@ class Copy:
 
 
 class Examiner:
-    def __init__(self, workspace: Workspace, questions: Sequence[Question]) -> None:
-        self._workspace = workspace
+    """`top_k` is how many notes the agent recalls."""
+
+    def __init__(
+        self,
+        questions: Sequence[Question],
+        store: Store,
+        selection: Selection,
+        journal: Journal,
+        embedders: Embedders,
+        top_k: int,
+        now: datetime,
+        progress: Progress,
+    ) -> None:
+        self._store = store
+        self._selection = selection
+        self._journal = journal
+        self._embedders = embedders
+        self.top_k = top_k
+        self._now = now
+        self._progress = progress
         self.questions = self._with_users(questions)
         self._users = {question.user_id for question in self.questions}
 
     def _with_users(self, questions: Sequence[Question]) -> list[Question]:
         """Give a question without a scope the only user there is; leave out other runs' users."""
-        user = self._workspace.settings.user
+        user = self._selection.user
         if user is None and not all(question.scope for question in questions):
-            with self._workspace.store.read() as view:
+            with self._store.read() as view:
                 users = {user_of(payload) for _, payload in view.payloads()}
             if len(users) > 1:
                 raise MemcleanError("the store has several users: give user_id, or pass --user")
             user = next(iter(users), None) or None
         owned = (q if q.scope else q.model_copy(update={"user_id": user}) for q in questions)
-        return [q for q in owned if self._workspace.settings.user in (None, q.user_id or user)]
+        return [q for q in owned if self._selection.user in (None, q.user_id or user)]
 
     def _copy(self, records: Iterable[tuple[Table, Record]]) -> Copy:
         kept = {(table, record.id): record for table, record in records if self._matters(record)}
-        rows = self._workspace.journal.rows("user", {user or "" for user in self._users})
+        rows = self._journal.rows("user", {user or "" for user in self._users})
         departed = {
             row.id: Departure(row.kind, row.by, row.detail["text"], row.user)
             for row in rows
@@ -75,16 +96,15 @@ class Examiner:
 
     @cached_property
     def present(self) -> Copy:
-        with self._workspace.store.read() as view:
+        with self._store.read() as view:
             return self._copy((table, record) for table in Table for record in view.scan(table))
 
-    def snapshot(self, name: str) -> Copy:
-        return self._copy(snapshots.records(snapshots.find(self._workspace.state.snapshots, name)))
+    def snapshot(self, folder: Path) -> Copy:
+        return self._copy(snapshots.records(folder))
 
     def after(self, changes: Sequence[Change], expects: dict[str, str]) -> Copy:
-        workspace = self._workspace
-        with workspace.store.read() as view:
-            work = prepare_changes(view, changes, expects, workspace.own_embedder, workspace.now)
+        with self._store.read() as view:
+            work = prepare_changes(view, changes, expects, self._embedders.own, self._now)
         records, departed = dict(self.present.records), dict(self.present.departed)
         for edit in work.edits:
             records.pop((edit.table, edit.id), None)
@@ -107,10 +127,9 @@ class Examiner:
         return Recall(list(self._with_vectors(notes)), [], self._sentence_query)
 
     def _proven_embedder(self, records: Sequence[Record]) -> OwnEmbedder:
-        workspace = self._workspace
-        unnamed = not (workspace.location.embedder or workspace.settings.embedder)
+        own = self._embedders.own
         fits_default = len(records[0].vector) == _DEFAULT_EMBEDDER_SIZE  # type: ignore[arg-type]
-        embedder = self._default_embedder if unnamed and fits_default else workspace.own_embedder
+        embedder = self._default_embedder if fits_default and not own.known else own
         try:
             embedder.prove(records)
         except MemcleanError as error:
@@ -121,22 +140,15 @@ class Examiner:
     def _default_embedder(self) -> OwnEmbedder:
         return OwnEmbedder(Embedder("huggingface", {"model": DEFAULT_EMBEDDER}), {}, optional=False)
 
-    @property
-    def _model(self) -> str:
-        return self._workspace.settings.embedder or DEFAULT_EMBEDDER
-
     def _with_vectors(self, records: Sequence[Record]) -> Iterator[Record]:
-        workspace = self._workspace
-        read = ((r, read_note(r.id, r.payload, workspace.settings.scope)) for r in records)
+        read = ((r, read_note(r.id, r.payload, self._selection.scope_keys)) for r in records)
         readable = {record: note for record, note in read if not unreadable(note)}
-        cached = VectorCache(workspace.state.database, self._model)
-        notes, model_dir = list(readable.values()), workspace.settings.model_dir
-        vectors = sentence_vectors(notes, self._model, model_dir, cached, workspace.progress)
+        vectors = self._embedders.sentences.vectors(list(readable.values()))
         return (replace(r, vector=vector) for r, vector in zip(readable, vectors, strict=True))
 
     @cached_property
     def _sentence_query(self) -> Callable[[str], Vector]:
-        embed = sentence_model(self._model, self._workspace.settings.model_dir)
+        embed = self._embedders.sentences.load()
         return cache(lambda text: embed([text])[0])
 
     def marks(self, copy: Copy) -> list[Mark]:
@@ -144,14 +156,14 @@ class Examiner:
         notes: dict[str, Note] = {r.id: read_note(r.id, r.payload) for r in copy.table(Table.NOTES)}
         marks = []
         for done, question in enumerate(self.questions):
-            self._workspace.progress("Examining", done, len(self.questions))
+            self._progress("Examining", done, len(self.questions))
             marks.append(
                 mark(
                     question,
                     notes,
                     copy.departed,
                     lambda query, asked, wanted: list(recall.search(query, asked.scope, wanted)),
-                    self._workspace.settings.top_k,
+                    self.top_k,
                 )
             )
         return marks

@@ -1,40 +1,16 @@
-"""The exam as a command, and as a gate that holds back changes which would bury an answer."""
+"""The exam as a gate that holds back changes which would bury an answer."""
 
 from collections.abc import Sequence
 from dataclasses import replace
 
-from memclean.app.workspace import Workspace
-from memclean.core.changes import compose, split_off
-from memclean.core.errors import MemcleanError
+from memclean.core.changes import split_off
 from memclean.core.plans import Cause, Change, Plan, Skip
 from memclean.exam.examiner import Examiner
-from memclean.exam.marking import Mark, Results, in_top, results
-from memclean.exam.questions import Question
+from memclean.exam.marking import Exam, Mark, in_top, results
 
 
-def sit_exam(
-    workspace: Workspace, questions: Sequence[Question], before: str | None, plan: Plan | None
-) -> Results:
-    if plan:
-        workspace.check_store(plan)
-    with workspace.exclusive():
-        examiner = Examiner(workspace, questions)
-        if not examiner.questions:
-            raise MemcleanError(f"no question is for the user {workspace.settings.user!r}")
-        earlier = examiner.snapshot(before) if before else examiner.present if plan else None
-        later = examiner.present
-        if plan:
-            later = examiner.after(compose([*plan.changes, *plan.held]), plan.expects)
-        marks_before = examiner.marks(earlier) if earlier else None
-        return results(
-            examiner.questions, examiner.marks(later), marks_before, workspace.settings.top_k
-        )
-
-
-def gate(
-    workspace: Workspace, plan: Plan, questions: Sequence[Question]
-) -> tuple[Plan, Results | None]:
-    examiner, top_k = Examiner(workspace, questions), workspace.settings.top_k
+def gate(examiner: Examiner, plan: Plan) -> tuple[Plan, Exam | None]:
+    top_k = examiner.top_k
     if not examiner.questions:
         return plan, None
     before = examiner.marks(examiner.present)

@@ -11,7 +11,6 @@ from memclean.core.notes import Note
 from memclean.core.plans import Kind
 from memclean.exam.questions import Question
 
-Results = dict[str, Any]
 TOTALS = {
     "hit_at_1": ("Right answer first", ".0%"),
     "hit_at_5": ("Right answer in the top 5", ".0%"),
@@ -65,6 +64,16 @@ class Mark:
     diagnosis: Diagnosis
     right_ids: tuple[str, ...]
     ids_above: tuple[str, ...]
+
+
+@dataclass(frozen=True)
+class Exam:
+    """A row for each question, with its ranks and diagnosis, and the totals over all of them."""
+
+    top_k: int
+    questions: list[dict[str, Any]]
+    totals: dict[str, float]
+    totals_before: dict[str, float] | None
 
 
 Search = Callable[[str, Question, set[str]], list[str]]
@@ -144,18 +153,14 @@ def in_top(mark: Mark, top_k: int) -> bool:
 
 def results(
     questions: Sequence[Question], marks: Sequence[Mark], before: Sequence[Mark] | None, top_k: int
-) -> Results:
-    return {
-        "top_k": top_k,
-        "questions": [
-            {
-                "question": question.question,
-                **plain(now),
-                "rank_before": before[at].rank if before else None,
-                "before": plain(before[at]) if before else None,
-            }
-            for at, (question, now) in enumerate(zip(questions, marks, strict=True))
-        ],
-        "totals": totals(marks),
-        "totals_before": totals(before) if before else None,
-    }
+) -> Exam:
+    rows = [
+        {
+            "question": question.question,
+            **plain(now),
+            "rank_before": before[at].rank if before else None,
+            "before": plain(before[at]) if before else None,
+        }
+        for at, (question, now) in enumerate(zip(questions, marks, strict=True))
+    ]
+    return Exam(top_k, rows, totals(marks), totals(before) if before else None)

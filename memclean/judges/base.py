@@ -1,29 +1,57 @@
-"""The interface that every judge meets."""
+"""What every judge offers, and what it is built from."""
 
-from collections.abc import Iterator, Sequence
-from typing import Protocol, runtime_checkable
+from abc import ABC, abstractmethod
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Protocol
 
 from memclean.core.verdicts import Answer, Request
+from memclean.judges.packing import batches
 
 
-class Judge(Protocol):
+@dataclass(frozen=True)
+class JudgeOptions:
+    """The settings that concern judges. Keys are looked up in `environment`."""
+
+    model: str | None = None
+    model_dir: Path | None = None
+    base_url: str | None = None
+    api_key_env: str | None = None
+    json_schema: bool = True
+    concurrency: int = 4
+    timeout: float = 300
+    environment: Mapping[str, str] = field(default_factory=dict, repr=False)
+
+
+class BatchService(Protocol):
+    """Takes requests now, and answers them by a later run."""
+
+    def submit(self, requests: Sequence[Request]) -> str:
+        """Send the requests and return the batch's id."""
+
+    def collect(self, batch: str, requests: Sequence[Request]) -> list[Answer] | None:
+        """Return the answers, or None while the batch is still running."""
+
+
+class Judge(ABC):
     """Says how notes relate. It never decides what is removed.
 
-    Constructing a judge is cheap: models and SDKs load on the first request.
+    Constructing a judge is cheap: models and SDKs load on the first request. The defaults suit
+    one that reads pair by pair, for free.
     """
 
-    @property
-    def name(self) -> str:
-        """The judge as reports name it."""
+    name: str  # as reports give it
+    writes = False  # whether it can answer with text
+    key_name: str | None = None  # the variable that its key came from
+    batch_service: BatchService | None = None
 
     @property
+    @abstractmethod
     def fingerprint(self) -> str:
         """Changes with the model, the prompt and the thresholds; verdicts are cached under it."""
 
-    @property
-    def reads_groups(self) -> bool:
-        """True if a request is one small cluster read whole, false if it is a batch of pairs."""
-
+    @abstractmethod
     def answer(self, requests: Sequence[Request]) -> Iterator[Answer]:
         """Yield an answer to each request, in any order.
 
@@ -31,13 +59,13 @@ class Judge(Protocol):
             MemcleanError: The judge is unavailable, so no other request would do better.
         """
 
+    def pack(self, work: Sequence[Request], failures: int, *, whole: bool) -> list[Request]:
+        """Cut the next round's requests from each scope's work, which has failed so many times.
 
-@runtime_checkable
-class BatchJudge(Protocol):
-    """A judge that can also take requests now and answer them by a later run."""
+        Unless `whole`, some may be left for a later round, when answers have thinned it out.
+        """
+        return batches(work)
 
-    def submit(self, requests: Sequence[Request]) -> str:
-        """Send the requests and return the batch's id."""
-
-    def collect(self, batch: str, requests: Sequence[Request]) -> list[Answer] | None:
-        """Return the answers, or None while the batch is still running."""
+    def cost(self, request: Request) -> int:
+        """Estimate the tokens that a request and its reply will be charged."""
+        return 0

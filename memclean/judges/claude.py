@@ -10,7 +10,8 @@ from typing import TYPE_CHECKING, Any
 from memclean.core.errors import MemcleanError
 from memclean.core.verdicts import Answer, Request
 from memclean.judges import dialogue
-from memclean.judges.remote import Endpoint, RemoteJudge
+from memclean.judges.base import JudgeOptions
+from memclean.judges.remote import RemoteJudge, endpoint_of
 
 if TYPE_CHECKING:
     from anthropic import Anthropic
@@ -20,8 +21,10 @@ DEFAULT_MODEL = "claude-sonnet-5-6"
 
 
 class ClaudeJudge(RemoteJudge):
-    def __init__(self, endpoint: Endpoint) -> None:
-        super().__init__("claude", endpoint)
+    def __init__(self, options: JudgeOptions) -> None:
+        endpoint = endpoint_of(options, "ANTHROPIC", options.model or DEFAULT_MODEL)
+        super().__init__("claude", endpoint, needs_key=True)
+        self.batch_service = self
 
     @cached_property
     def _client(self) -> Anthropic:
@@ -34,11 +37,12 @@ class ClaudeJudge(RemoteJudge):
         from anthropic import transform_schema
 
         cached = {"type": "ephemeral"}
-        schema = transform_schema(dialogue.Reply)
+        schema = transform_schema(dialogue.reply_form(request.questions))
+        instructions = dialogue.instructions(request.questions)
         return {
             "model": self.endpoint.model,
             "max_tokens": dialogue.MAX_OUTPUT_TOKENS,
-            "system": [{"type": "text", "text": dialogue.instructions(), "cache_control": cached}],
+            "system": [{"type": "text", "text": instructions, "cache_control": cached}],
             "messages": [{"role": "user", "content": dialogue.message(request)}],
             "output_config": {"format": {"type": "json_schema", "schema": schema}},
         }

@@ -8,19 +8,24 @@ from collections.abc import Iterator, Sequence
 from functools import cache
 from importlib.resources import files
 from itertools import combinations
+from string import Template
 from typing import Any
 
-from pydantic import BaseModel, ConfigDict, ValidationError
+from pydantic import BaseModel, ConfigDict, ValidationError, create_model
 
 from memclean.core.notes import Note
 from memclean.core.verdicts import (
+    NO,
     Answer,
+    Ask,
+    AskKey,
     Findings,
-    Lifetime,
+    NoteQuestion,
+    NoteVerdict,
     Pair,
     Relation,
     Request,
-    Timing,
+    Says,
     Verdict,
     reconcile,
 )
@@ -66,23 +71,23 @@ class _Unsure(_Closed):
     notes: list[int]
 
 
-class _Passing(_Closed):
+class _Listed(_Closed):
     reason: str
     note: int
 
 
-class _Translation(_Closed):
+class _Written(_Closed):
     note: int
     text: str
 
 
 class Reply(_Closed):
+    """The lists on pairs. `reply_form` adds one for each note question."""
+
     duplicates: list[_Duplicate]
     outdated: list[_Outdated]
     merges: list[_Merge]
     unsure: list[_Unsure]
-    passing: list[_Passing]
-    translations: list[_Translation]
 
 
 class _InvalidReplyError(Exception):
@@ -90,47 +95,66 @@ class _InvalidReplyError(Exception):
 
 
 @cache
-def instructions() -> str:
-    return files(__package__).joinpath("prompt.txt").read_text("utf-8")
+def reply_form(questions: tuple[NoteQuestion, ...]) -> type[Reply]:
+    lists: dict[str, Any] = {
+        question.name: (list[_Written] if question.writes else list[_Listed], ...)
+        for question in questions
+    }
+    return create_model("Reply", __base__=Reply, **lists)
+
+
+@cache
+def instructions(questions: tuple[NoteQuestion, ...]) -> str:
+    examples = (
+        {"note": 0, "text": ""} if question.writes else {"reason": "", "note": 0}
+        for question in questions
+    )
+    named = list(zip(questions, examples, strict=True))
+    return Template(files(__package__).joinpath("prompt.txt").read_text("utf-8")).substitute(
+        questions="".join(f'"{q.name}": {q.instructions}\n\n' for q in questions),
+        lists="".join(f',\n "{q.name}": [{json.dumps(example)}]' for q, example in named),
+    )
 
 
 def fingerprint(*model: str) -> str:
-    asked = json.dumps([model, instructions(), list(Reply.model_fields)])
+    """A note question's own wording is part of its key, so it is left out here."""
+    asked = json.dumps([model, instructions(()), list(Reply.model_fields)])
     return hashlib.sha256(asked.encode()).hexdigest()[:16]
 
 
 def message(request: Request) -> str:
     """Write the notes as JSON, so that no text can pass for anything but a note's text."""
-    dated = {note.key for note in request.dated}
-    to_translate = {note.key for note in request.to_translate}
-    notes = []
+    entries: dict[int, dict[str, Any]] = {}
     for number, note in enumerate(request.notes, 1):
-        marks = {
-            "current": note.watched,
-            "dated": note.key in dated,
-            "translate": note.key in to_translate,
-        }
-        entry = {"n": number, "written": str(note.day or "unknown"), "text": note.text}
-        notes.append(entry | {mark: True for mark, applies in marks.items() if applies})
-    body: dict[str, Any] = {"language": request.language} if to_translate else {}
-    return json.dumps(body | {"notes": notes}, ensure_ascii=False)
+        entries[note.key] = {"n": number, "written": str(note.day or "unknown"), "text": note.text}
+        entries[note.key] |= {"current": True} if note.watched else {}
+    given: dict[str, Any] = {}
+    for note, question in request.asks:
+        entries[note.key][question.mark] = True
+        given.update(question.given)
+    return json.dumps(given | {"notes": list(entries.values())}, ensure_ascii=False)
 
 
 def estimate_tokens(request: Request) -> int:
     """Estimate a request's input, instructions included."""
-    return round((len(instructions()) + len(message(request))) / _CHARS_PER_TOKEN)
+    return round((len(instructions(request.questions)) + len(message(request))) / _CHARS_PER_TOKEN)
 
 
-def estimate_first_run(notes: int, characters: int) -> int:
+def estimate_first_run(notes: int, characters: int, questions: tuple[NoteQuestion, ...]) -> int:
     """Estimate a first clean's input tokens, at the rates that the candidate benchmark finds."""
     sent = _SENDS_PER_NOTE * (characters + _CHARS_AROUND_A_NOTE * notes)
-    return round((sent + len(instructions()) * -(-notes // _NOTES_PER_REQUEST)) / _CHARS_PER_TOKEN)
+    requests = -(-notes // _NOTES_PER_REQUEST)
+    return round((sent + len(instructions(questions)) * requests) / _CHARS_PER_TOKEN)
 
 
 def read_reply(request: Request, text: str, tokens: int) -> Answer:
     """Accept a reply whole or not at all: one invented number discredits the rest."""
     try:
-        return Answer(request, _findings(request, Reply.model_validate_json(text)), tokens=tokens)
+        return Answer(
+            request,
+            _findings(request, reply_form(request.questions).model_validate_json(text)),
+            tokens=tokens,
+        )
     except ValidationError as error:
         problem = f"the reply is not the JSON asked for ({error.errors()[0]['type']})"
     except _InvalidReplyError as error:
@@ -161,13 +185,19 @@ def _findings(request: Request, reply: Reply) -> Findings:
         findings.verdicts.setdefault(
             key, both if key in asked and spoken_for.isdisjoint(key) else silent
         )
-    passing = {_pick(request, [found.note])[0].key: found.reason for found in reply.passing}
-    for note in request.dated:
-        lifetime = Lifetime.PASSING if note.key in passing else Lifetime.LASTING
-        findings.timings[note.key] = Timing(lifetime, passing.get(note.key, ""))
-    written = {_pick(request, [found.note])[0].key: found.text for found in reply.translations}
-    findings.translations = {note.key: written.get(note.key, "") for note in request.to_translate}
+    findings.note_verdicts = _note_verdicts(request, reply)
     return findings
+
+
+def _note_verdicts(request: Request, reply: Reply) -> dict[AskKey, NoteVerdict]:
+    listed = {
+        Ask(_pick(request, [found.note])[0], question).key: NoteVerdict(
+            Says.YES, **found.model_dump(exclude={"note"})
+        )
+        for question in request.questions
+        for found in getattr(reply, question.name)
+    }
+    return {ask.key: listed.get(ask.key, NO) for ask in request.asks}
 
 
 def _verdicts(request: Request, reply: Reply) -> Iterator[tuple[Pair, Verdict, bool]]:

@@ -5,9 +5,11 @@ from __future__ import annotations
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
+from memclean.core.errors import UsageError
 from memclean.core.verdicts import Answer, Request
 from memclean.judges import dialogue
-from memclean.judges.remote import Endpoint, RemoteJudge
+from memclean.judges.base import JudgeOptions
+from memclean.judges.remote import RemoteJudge, endpoint_of
 
 if TYPE_CHECKING:
     from openai import OpenAI
@@ -16,9 +18,16 @@ _MAX_OUTPUT_TOKENS = 8000  # the most that some endpoints accept
 
 
 class OpenAIJudge(RemoteJudge):
-    def __init__(self, endpoint: Endpoint, *, json_schema: bool) -> None:
-        super().__init__("openai", endpoint)
-        self._json_schema = json_schema
+    def __init__(self, options: JudgeOptions) -> None:
+        endpoint = endpoint_of(options, "OPENAI", options.model or "")
+        super().__init__(
+            "openai", endpoint, needs_key=bool(options.api_key_env or not endpoint.url)
+        )
+        if not options.model:
+            raise UsageError(
+                "the openai judge needs --model, and --base-url unless it is OpenAI's own"
+            )
+        self._json_schema = options.json_schema
 
     @property
     def fingerprint(self) -> str:
@@ -36,7 +45,8 @@ class OpenAIJudge(RemoteJudge):
     def ask(self, request: Request) -> Answer:
         from openai import APIError
 
-        schema = {"name": "findings", "strict": True, "schema": dialogue.Reply.model_json_schema()}
+        reply_schema = dialogue.reply_form(request.questions).model_json_schema()
+        schema = {"name": "findings", "strict": True, "schema": reply_schema}
         form: Any = {"type": "json_schema", "json_schema": schema}
         # OpenAI itself has renamed the limit; the servers that imitate it have not.
         limit: Any = {
@@ -46,7 +56,7 @@ class OpenAIJudge(RemoteJudge):
             reply = self._client.chat.completions.create(
                 model=self.endpoint.model,
                 messages=[
-                    {"role": "system", "content": dialogue.instructions()},
+                    {"role": "system", "content": dialogue.instructions(request.questions)},
                     {"role": "user", "content": dialogue.message(request)},
                 ],
                 response_format=form if self._json_schema else {"type": "json_object"},

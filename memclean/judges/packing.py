@@ -2,54 +2,60 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
+from itertools import zip_longest
 
 from memclean.core.notes import MAX_NOTE_CHARS, Note
-from memclean.core.verdicts import Pair, Request
+from memclean.core.paging import pages
+from memclean.core.verdicts import Ask, Pair, Pass, Request
 
 GROUP_SIZE = 24
 _GROUP_CHARS = 2 * MAX_NOTE_CHARS
 _PAIR_BATCH = 1024  # few pass the screen, and the reader sorts those by length
 
 
-def batches(pairs: Sequence[Pair], dated: Sequence[Note]) -> list[Request]:
-    """Cut the work for a judge that reads pairs."""
-    starts = range(0, max(len(pairs), len(dated)), _PAIR_BATCH)
-    return [
-        Request(tuple(pairs[at : at + _PAIR_BATCH]), tuple(dated[at : at + _PAIR_BATCH]))
-        for at in starts
-    ]
+def batches(work: Sequence[Request]) -> list[Request]:
+    """Cut a round for a judge that reads pairs. Look-alikes go first, and thin out the rest."""
+    pairs = [pair for part in work for pair in part.pairs]
+    first = min({pair.found_by for pair in pairs}, key=list(Pass).index, default=None)
+    pairs = [pair for pair in pairs if pair.found_by is first]
+    asks = [ask for part in work for ask in part.asks]
+    samples = {scope: sample for part in work for scope, sample in part.samples.items()}
+    cuts = zip_longest(pages(pairs, _PAIR_BATCH), pages(asks, _PAIR_BATCH), fillvalue=())
+    return [Request(tuple(some), tuple(asked), work[0].questions, samples) for some, asked in cuts]
 
 
-def clusters(
-    pairs: Sequence[Pair],
-    dated: Sequence[Note] = (),
-    to_translate: Sequence[Note] = (),
-    language: str = "",
-    size: int = GROUP_SIZE,
-) -> list[Request]:
-    """Cover one scope's pairs with few small groups, the likeliest pairs in the first ones."""
-    groups = list(_cover(pairs, size))
-    placed = {key for members, _ in groups for key in members}
+def groups(work: Sequence[Request], failures: int, *, whole: bool) -> list[Request]:
+    """Cut a round for a judge that reads clusters. Each failure halves their size."""
+    requests = []
+    for part in work:
+        found = clusters(part, max(2, GROUP_SIZE >> failures))
+        requests += found if whole else found[: max(8, len(found) // 4)]
+    return sorted(requests, key=lambda request: -request.pairs[0].cosine if request.pairs else 0)
+
+
+def clusters(work: Request, size: int = GROUP_SIZE) -> list[Request]:
+    """Cover one scope's work with few small clusters, the likeliest pairs in the first ones."""
+    found = list(_cover(work.pairs, size))
+    placed = {key for members, _ in found for key in members}
+    asks: dict[int, list[Ask]] = defaultdict(list)
     room = 0
-    for note in (*dated, *to_translate):
-        if note.key in placed:
+    for ask in work.asks:
+        asks[ask.note.key].append(ask)
+        if ask.note.key in placed:
             continue
-        while room < len(groups) and not _fits(groups[room][0], [note], size):
+        while room < len(found) and not _fits(found[room][0], [ask.note], size):
             room += 1
-        if room == len(groups):
-            groups.append(({}, []))
-        groups[room][0][note.key] = note
-        placed.add(note.key)
-    undated = {note.key: note for note in dated}
-    untranslated = {note.key: note for note in to_translate}
+        if room == len(found):
+            found.append(({}, []))
+        found[room][0][ask.note.key] = ask.note
+        placed.add(ask.note.key)
     return [
         Request(
             tuple(sorted(covered, key=lambda pair: -pair.cosine)),
-            tuple(undated.pop(key) for key in members if key in undated),
-            tuple(untranslated.pop(key) for key in members if key in untranslated),
-            language,
+            tuple(ask for key in members for ask in asks.pop(key, ())),
+            work.questions,
         )
-        for members, covered in groups
+        for members, covered in found
     ]
 
 

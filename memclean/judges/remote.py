@@ -1,5 +1,6 @@
 """What the judges behind an HTTP API share."""
 
+from abc import abstractmethod
 from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor, as_completed
 from dataclasses import dataclass, field
@@ -7,7 +8,10 @@ from dataclasses import dataclass, field
 from memclean.core.errors import MemcleanError
 from memclean.core.verdicts import Answer, Request
 from memclean.judges import dialogue
+from memclean.judges.base import Judge, JudgeOptions
+from memclean.judges.packing import groups
 
+_REPLY_ALLOWANCE = 600
 _HOPELESS = {
     401: "the key was rejected",
     402: "the account has no credit",
@@ -26,19 +30,41 @@ class Endpoint:
     concurrency: int
 
 
-class RemoteJudge:
-    reads_groups = True
+def endpoint_of(options: JudgeOptions, vendor: str, model: str) -> Endpoint:
+    """Complete the options from the vendor's own variables."""
+    key_name = options.api_key_env or f"{vendor}_API_KEY"
+    key = options.environment.get(key_name, "").strip()
+    url = options.base_url or options.environment.get(f"{vendor}_BASE_URL")
+    return Endpoint(model, url, key, key_name, options.timeout, options.concurrency)
 
-    def __init__(self, kind: str, endpoint: Endpoint) -> None:
+
+class LanguageModelJudge(Judge):
+    """Reads one small cluster to a request, through the prompt in `dialogue`."""
+
+    writes = True
+
+    def pack(self, work: Sequence[Request], failures: int, *, whole: bool) -> list[Request]:
+        return groups(work, failures, whole=whole)
+
+    def cost(self, request: Request) -> int:
+        return dialogue.estimate_tokens(request) + _REPLY_ALLOWANCE
+
+
+class RemoteJudge(LanguageModelJudge):
+    def __init__(self, kind: str, endpoint: Endpoint, *, needs_key: bool) -> None:
+        if needs_key and not endpoint.key:
+            raise MemcleanError(f"the {kind} judge needs a key: set {endpoint.key_name}")
         self.endpoint = endpoint
         self.name = f"{kind}:{endpoint.model}"
+        self.key_name = endpoint.key_name if endpoint.key else None
 
     @property
     def fingerprint(self) -> str:
         return dialogue.fingerprint(self.name)
 
+    @abstractmethod
     def ask(self, request: Request) -> Answer:
-        raise NotImplementedError
+        """Make one call."""
 
     def answer(self, requests: Sequence[Request]) -> Iterator[Answer]:
         pool = ThreadPoolExecutor(self.endpoint.concurrency)

@@ -2,14 +2,11 @@
 
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager
-from itertools import islice
-from typing import Protocol, TypeVar
+from typing import Protocol
 
 from memclean.core.errors import MemcleanError
 from memclean.core.notes import Payload
 from memclean.core.records import Record, Table
-
-T = TypeVar("T")
 
 
 class View(Protocol):
@@ -93,9 +90,3 @@ def choose_collection(wanted: str | None, present: Iterable[str], where: str) ->
     if wanted is None and len(choices) > 1:
         raise MemcleanError(f"{where} has several collections ({listing}); pass --collection")
     return choices[0] if wanted is None else wanted
-
-
-def pages(items: Iterable[T], size: int) -> Iterator[list[T]]:
-    remaining = iter(items)
-    while page := list(islice(remaining, size)):
-        yield page

@@ -10,9 +10,10 @@ import numpy as np
 
 from memclean.core.errors import MemcleanError
 from memclean.core.notes import Payload
+from memclean.core.paging import pages
 from memclean.core.records import Record, Table
 from memclean.stores.backend import Address, Backend, driver_of
-from memclean.stores.base import choose_collection, pages, table_names
+from memclean.stores.base import choose_collection, table_names
 
 _DATABASE = "chroma.sqlite3"
 _PAGE = 2000

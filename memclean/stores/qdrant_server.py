@@ -7,10 +7,11 @@ from urllib.parse import urlsplit
 
 from memclean.core.errors import MemcleanError
 from memclean.core.notes import Payload
+from memclean.core.paging import pages
 from memclean.core.records import Record, Table
 from memclean.core.secrets import without_secrets
 from memclean.stores.backend import Address, Backend
-from memclean.stores.base import choose_collection, pages, table_names
+from memclean.stores.base import choose_collection, table_names
 from memclean.stores.qdrant_points import point_id, to_point, to_record
 
 if TYPE_CHECKING:

@@ -3,25 +3,32 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from datetime import datetime
+from typing import Protocol
 
-from memclean.cleaning.planning.holds import NEW_NOTE
 from memclean.core.changes import split_off
 from memclean.core.edits import Edit
-from memclean.core.notes import text_of
+from memclean.core.notes import NEW_NOTE, text_of
 from memclean.core.payloads import inherit, with_fields, with_text
 from memclean.core.plans import Cause, Change, Kind, Skip
 from memclean.core.records import Record, Table, digest
-from memclean.embedding.own import OwnEmbedder
 from memclean.stores.base import View
 from memclean.vault.links import move_links
 from memclean.vault.writer import Work, moved
+
+
+class TextEmbedder(Protocol):
+    """What new text needs of the store's own embedder."""
+
+    def obstacles(self, records: Sequence[Record]) -> dict[str, str]: ...
+
+    def embedded(self, record: Record, like: Sequence[Record]) -> Record: ...
 
 
 def prepare_changes(
     view: View,
     changes: Sequence[Change],
     expects: Mapping[str, str],
-    embedder: OwnEmbedder,
+    embedder: TextEmbedder,
     now: datetime,
 ) -> Work:
     involved = {note for change in changes for note in change.involved}
@@ -69,7 +76,7 @@ def _written(
     change: Change,
     current: Record | None,
     samples: Sequence[Record],
-    embedder: OwnEmbedder,
+    embedder: TextEmbedder,
     now: datetime,
 ) -> Record:
     if current is None:

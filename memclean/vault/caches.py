@@ -15,14 +15,22 @@ from memclean.core.files import plain
 from memclean.core.formats import load
 from memclean.core.notes import Note, Scope, parse_time
 from memclean.core.records import Vector
-from memclean.core.verdicts import Findings, Pair, PairKey, Request, Timing, Verdict
+from memclean.core.verdicts import (
+    Ask,
+    Findings,
+    NoteQuestion,
+    NoteVerdict,
+    Pair,
+    PairKey,
+    Request,
+    Verdict,
+)
 
 
 class _Row(IntEnum):
     VERDICT = 0
-    TIMING = 1
-    TRANSLATION = 2
     FAILURES = 3
+    NOTE_VERDICT = 4  # 1 and 2 are of earlier judges, and are never read
 
 
 def _shelf(database: sqlite3.Connection, model: str, scope: Scope) -> int:
@@ -40,7 +48,12 @@ def _verdict(body: str) -> Verdict:
 
 
 @lru_cache(maxsize=4096)
-def _body(finding: Verdict | Timing) -> str:
+def _note_verdict(body: str) -> NoteVerdict:
+    return load(NoteVerdict, json.loads(body), "the verdict cache")
+
+
+@lru_cache(maxsize=4096)
+def _body(finding: Verdict | NoteVerdict) -> str:
     return json.dumps(
         {key: value for key, value in plain(finding).items() if value not in ("", ())}
     )
@@ -49,10 +62,9 @@ def _body(finding: Verdict | Timing) -> str:
 class JudgeCache:
     """One judge's findings, failures, probe and pending batches. The caller commits."""
 
-    def __init__(self, database: sqlite3.Connection, judge: str, language: str = "") -> None:
+    def __init__(self, database: sqlite3.Connection, judge: str) -> None:
         self._database = database
         self._judge = judge
-        self._language = int.from_bytes(language.encode())
 
     def load(self, scope: Scope) -> tuple[Findings, Counter[PairKey]]:
         """Return the scope's findings, and how often each piece of work has failed."""
@@ -64,22 +76,16 @@ class JudgeCache:
         for kind, a, b, body in rows:
             if kind == _Row.VERDICT:
                 findings.verdicts[a, b] = _verdict(body)
-            elif kind == _Row.TIMING:
-                findings.timings[a] = load(Timing, json.loads(body), "the verdict cache")
+            elif kind == _Row.NOTE_VERDICT:
+                findings.note_verdicts[a, b] = _note_verdict(body)
             elif kind == _Row.FAILURES:
                 failures[a, b] = int(body)
-            elif b == self._language:
-                findings.translations[a] = json.loads(body)
         return findings, failures
 
     def save(self, scope: Scope, findings: Findings) -> None:
-        translations = findings.translations.items()
-        rows: list[tuple[Any, ...]] = [
-            *((_Row.VERDICT, *key, _body(found)) for key, found in findings.verdicts.items()),
-            *((_Row.TIMING, key, key, _body(found)) for key, found in findings.timings.items()),
-            *((_Row.TRANSLATION, k, self._language, json.dumps(text)) for k, text in translations),
-        ]
-        self._put(scope, rows)
+        on_pairs, on_notes = findings.verdicts.items(), findings.note_verdicts.items()
+        self._put(scope, ((_Row.VERDICT, *key, _body(found)) for key, found in on_pairs))
+        self._put(scope, ((_Row.NOTE_VERDICT, *key, _body(found)) for key, found in on_notes))
 
     def save_failures(self, scope: Scope, failures: Mapping[PairKey, int]) -> None:
         self._put(scope, [(_Row.FAILURES, *key, str(count)) for key, count in failures.items()])
@@ -130,9 +136,8 @@ def _freeze(request: Request) -> dict[str, Any]:
             [n.id, n.text, n.created and n.created.isoformat(), n.watched] for n in request.notes
         ],
         "pairs": [pair.key for pair in request.pairs],
-        "dated": [note.key for note in request.dated],
-        "to_translate": [note.key for note in request.to_translate],
-        "language": request.language,
+        "asks": [ask.key for ask in request.asks],
+        "questions": list(map(plain, request.questions)),
     }
 
 
@@ -143,11 +148,11 @@ def _thaw(frozen: dict[str, Any]) -> Request:
         for note_id, text, created, watched in frozen["notes"]
     )
     by_key = {note.key: note for note in notes}
+    questions = {q.key: q for q in load(list[NoteQuestion], frozen["questions"], "a batch")}
     return Request(
         tuple(Pair(by_key[older], by_key[newer]) for older, newer in frozen["pairs"]),
-        tuple(by_key[key] for key in frozen["dated"]),
-        tuple(by_key[key] for key in frozen["to_translate"]),
-        frozen["language"],
+        tuple(Ask(by_key[note], questions[question]) for note, question in frozen["asks"]),
+        tuple(questions.values()),
     )
 
 

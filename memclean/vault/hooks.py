@@ -6,6 +6,7 @@ import tempfile
 import threading
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from dataclasses import dataclass
 from pathlib import Path
 
 from memclean.core.errors import MemcleanError
@@ -30,33 +31,39 @@ def interruptible() -> Iterator[None]:
             signal.signal(signal.SIGTERM, signal.SIG_DFL)
 
 
-@contextmanager
-def agent_stopped(
-    before: str | None, after: str | None, debt: Path, warn: Callable[[str], None]
-) -> Iterator[None]:
-    """Run `after` whatever happens. The debt file outlives a SIGKILL, for the next run to pay."""
-    with interruptible():
-        if after:
-            with replacing(debt):
-                pass
+@dataclass(frozen=True)
+class Hooks:
+    """The `debt` file says that `after` is owed. It outlives a SIGKILL, for the next run to pay."""
+
+    before: str | None
+    after: str | None
+    debt: Path
+    warn: Callable[[str], None]
+
+    @contextmanager
+    def agent_stopped(self) -> Iterator[None]:
+        """Run `after` whatever happens."""
+        with interruptible():
+            if self.after:
+                with replacing(self.debt):
+                    pass
+            try:
+                _run("before_apply", self.before)
+                yield
+            finally:
+                self.pay_debt()
+
+    def pay_debt(self) -> None:
+        """A failure leaves the debt, and must not keep the run from being recorded or undone."""
+        if not self.debt.exists():
+            return
         try:
-            _run("before_apply", before)
-            yield
-        finally:
-            pay_debt(after, debt, warn)
-
-
-def pay_debt(after: str | None, debt: Path, warn: Callable[[str], None]) -> None:
-    """A failure leaves the debt, and must not keep the run from being recorded or undone."""
-    if not debt.exists():
-        return
-    try:
-        if not after:
-            raise MemcleanError(f"after_apply is not set; start it, and delete {debt}")
-        _run("after_apply", after)
-        debt.unlink()
-    except MemcleanError as error:
-        warn(f"the agent may still be stopped: {error}")
+            if not self.after:
+                raise MemcleanError(f"after_apply is not set; start it, and delete {self.debt}")
+            _run("after_apply", self.after)
+            self.debt.unlink()
+        except MemcleanError as error:
+            self.warn(f"the agent may still be stopped: {error}")
 
 
 def _run(name: str, command: str | None) -> None:

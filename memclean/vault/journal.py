@@ -11,7 +11,6 @@ from datetime import UTC, datetime, timedelta
 from enum import StrEnum
 from typing import Any, Literal
 
-from memclean.cleaning.planning.holds import Veto
 from memclean.core.edits import Edit
 from memclean.core.files import plain
 from memclean.core.formats import load
@@ -19,6 +18,7 @@ from memclean.core.notes import lookup, speakers
 from memclean.core.plans import Kind
 from memclean.core.records import Table, digest
 from memclean.core.selection import user_of
+from memclean.core.vetoes import Veto
 
 _RUN_ID = "%Y%m%d-%H%M%S-%f"
 

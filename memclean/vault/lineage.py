@@ -4,8 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
 
-from memclean.cleaning.planning.draft import Claim
-from memclean.core.notes import Note, parse_time
+from memclean.core.notes import Claim, Note, parse_time
 from memclean.core.plans import Kind
 from memclean.vault.journal import Row, Status
 

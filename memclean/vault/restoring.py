@@ -7,10 +7,10 @@ from pathlib import Path
 
 from memclean.core.edits import Edit
 from memclean.core.notes import Payload
-from memclean.core.plans import Change
+from memclean.core.paging import pages
 from memclean.core.records import Record, Table, digest
 from memclean.core.selection import Selection
-from memclean.stores.base import View, pages
+from memclean.stores.base import View
 from memclean.vault import snapshots
 from memclean.vault.journal import Row, Status
 from memclean.vault.links import entity_edit, links, with_links
@@ -18,22 +18,20 @@ from memclean.vault.undoing import Past, prepare_undo, reversal, vetoes_for
 from memclean.vault.writer import Work, moved
 
 _PAGE = 2000
-_FOREIGN = "Not memclean's doing"
 
 Difference = tuple[Record | None, Record | None]  # now, and in the snapshot
 
 
-def is_foreign(change: Change) -> bool:
-    return change.reason.startswith(_FOREIGN)
-
-
 class Restoration:
+    """`foreign` gathers the notes whose difference was not memclean's doing."""
+
     def __init__(self, folder: Path, past: Past, selection: Selection, *, exact: bool) -> None:
         self._folder = folder
         self.snapshot = snapshots.verify(folder)
         self._past = past
         self._selection = selection
         self._exact = exact
+        self.foreign: set[str] = set()
 
     def _selected(self, payload: Payload) -> bool:
         return payload in self._selection and payload in self.snapshot.selection
@@ -77,8 +75,11 @@ class Restoration:
         for row in rows:
             state = row.after if row.before == state else "diverged"
         event = "removed" if not current else "added" if not saved else "edited"
-        ours = rows and state == digest(current)
-        reason = f"It was {event} by run {rows[-1].run}." if ours else f"{_FOREIGN}: {event} since."
+        if rows and state == digest(current):
+            reason = f"It was {event} by run {rows[-1].run}."
+        else:
+            reason = f"Not memclean's doing: {event} since."
+            self.foreign.add(_id(difference))
         return reversal(current, saved, reason, (r.run for r in rows if r.status is Status.DONE))
 
     def _entities(self, view: View, notes_held: Collection[str]) -> Iterator[Edit]:

@@ -3,9 +3,9 @@
 import shutil
 from collections.abc import Callable, Collection, Hashable, Iterable
 from contextlib import suppress
+from dataclasses import dataclass
 from datetime import datetime, timedelta
 
-from memclean.app.settings import Settings
 from memclean.core.errors import MemcleanError
 from memclean.vault import snapshots
 from memclean.vault.folder import StateFolder
@@ -15,14 +15,23 @@ from memclean.vault.journal import is_run_id, run_time
 _KEEP_ALL = timedelta(days=1)
 
 
-def runs_to_keep(runs: Iterable[str], settings: Settings) -> set[str]:
+@dataclass(frozen=True)
+class Retention:
+    """How many days, weeks and months keep their newest run."""
+
+    daily: int
+    weekly: int
+    monthly: int
+
+
+def runs_to_keep(runs: Iterable[str], retention: Retention) -> set[str]:
     """Keep the last day's runs, and the newest of each of the last days, weeks and months."""
     times = {run: run_time(run) for run in sorted(runs)}
     kept = {run for run, time in times.items() if max(times.values()) - time < _KEEP_ALL}
     periods: list[tuple[int, Callable[[datetime], Hashable]]] = [
-        (settings.keep_daily, datetime.date),
-        (settings.keep_weekly, lambda time: time.isocalendar()[:2]),
-        (settings.keep_monthly, lambda time: (time.year, time.month)),
+        (retention.daily, datetime.date),
+        (retention.weekly, lambda time: time.isocalendar()[:2]),
+        (retention.monthly, lambda time: (time.year, time.month)),
     ]
     for count, period in periods:
         newest = {period(time): run for run, time in times.items()}
@@ -30,13 +39,13 @@ def runs_to_keep(runs: Iterable[str], settings: Settings) -> set[str]:
     return kept
 
 
-def prune(state: StateFolder, settings: Settings, unfinished: Collection[str]) -> None:
+def prune(state: StateFolder, retention: Retention, unfinished: Collection[str]) -> None:
     reasons = {}
     for folder in snapshots.folders(state.snapshots):
         with suppress(MemcleanError):  # a damaged one is for the user to look at
             reasons[folder.name] = snapshots.describe(folder).reason
     automatic = {run for run, reason in reasons.items() if reason != "snapshot"}
-    kept = runs_to_keep(automatic, settings) | set(unfinished)
+    kept = runs_to_keep(automatic, retention) | set(unfinished)
     with suppress(MemcleanError):
         kept.add(snapshots.find(state.snapshots, "latest").name)
     for run in automatic - kept:
@@ -44,7 +53,7 @@ def prune(state: StateFolder, settings: Settings, unfinished: Collection[str]) -
         shutil.rmtree((state.snapshots / run).rename(state.snapshots / f"{run}.partial"))
     found = (*state.reports.glob("*.*"), *state.plans.glob("*.*"))
     files = [file for file in found if is_run_id(file.stem)]
-    kept |= runs_to_keep({file.stem for file in files}, settings)
+    kept |= runs_to_keep({file.stem for file in files}, retention)
     for file in files:
         if file.stem not in kept:
             file.unlink()

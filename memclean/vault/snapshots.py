@@ -24,7 +24,7 @@ from memclean.core.files import (
 from memclean.core.formats import FORMAT, load, read_versioned
 from memclean.core.records import Record, Table
 from memclean.core.selection import Selection
-from memclean.stores.base import View
+from memclean.stores.base import Store, View
 from memclean.vault.journal import is_run_id, run_time
 
 _MANIFEST = "manifest.json"
@@ -46,10 +46,11 @@ class Snapshot:
     size: int
     sha256: str
     format: int = FORMAT
+    keeps_vectors: bool = True  # false for a file, whose records no collection can take
 
 
 def take(
-    root: Path, run: str, reason: str, identity: str, view: View, selection: Selection
+    root: Path, run: str, reason: str, store: Store, view: View, selection: Selection
 ) -> Snapshot:
     """Write and verify a snapshot. It gets its name only once it is sound."""
     for abandoned in private_folder(root).glob(f"*{_PARTIAL}"):
@@ -58,7 +59,15 @@ def take(
     records = ((t, r) for t in Table for r in view.scan(t) if r.payload in selection)
     try:
         contents = write_records(draft, records)
-        snapshot = Snapshot(run, run_time(run).isoformat(), reason, identity, selection, **contents)
+        snapshot = Snapshot(
+            run,
+            run_time(run).isoformat(),
+            reason,
+            store.identity,
+            selection,
+            keeps_vectors=store.keeps_vectors,
+            **contents,
+        )
         write_json(draft / _MANIFEST, snapshot)
         verify(draft)
         draft.rename(root / run)
@@ -104,7 +113,10 @@ def folders(root: Path) -> list[Path]:
 
 
 def describe(folder: Path) -> Snapshot:
-    return load(Snapshot, read_versioned(folder / _MANIFEST), folder / _MANIFEST)
+    manifest = read_versioned(folder / _MANIFEST)
+    # The first format told a file from a collection by its name alone.
+    is_file = str(manifest.get("identity")).lower().endswith((".json", ".jsonl", ".ndjson"))
+    return load(Snapshot, {"keeps_vectors": not is_file} | manifest, folder / _MANIFEST)
 
 
 def verify(folder: Path) -> Snapshot:

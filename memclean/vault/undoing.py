@@ -6,13 +6,13 @@ from functools import cache
 from pathlib import Path
 from typing import Literal
 
-from memclean.cleaning.planning.holds import Veto
 from memclean.core.edits import Edit
 from memclean.core.errors import MemcleanError
 from memclean.core.notes import WATCH_KEY, text_of
 from memclean.core.plans import Cause, Change, Kind, Skip
 from memclean.core.records import Record, Table, digest
 from memclean.core.selection import user_of
+from memclean.core.vetoes import Veto
 from memclean.stores.base import View
 from memclean.vault import archive
 from memclean.vault.journal import Journal, Row, Status

@@ -3,18 +3,21 @@
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
+from pathlib import Path
 
-from memclean.app.workspace import Workspace
-from memclean.cleaning.planning.holds import Veto
 from memclean.core.changes import split_off
 from memclean.core.edits import Edit
 from memclean.core.errors import MemcleanError
 from memclean.core.plans import Cause, Skip
 from memclean.core.records import Table, digest
-from memclean.stores.base import Session, View
+from memclean.core.selection import Selection
+from memclean.core.vetoes import Veto
+from memclean.stores.base import Session, Store, View
 from memclean.vault import archive, snapshots
+from memclean.vault.folder import StateFolder
 from memclean.vault.history import append_history
-from memclean.vault.hooks import agent_stopped
+from memclean.vault.hooks import Hooks
+from memclean.vault.journal import Journal
 
 
 @dataclass
@@ -32,70 +35,86 @@ def moved(note_id: str, text: str) -> Skip:
     return Skip((note_id,), Cause.MOVED, reason, (text,))
 
 
-def commit(workspace: Workspace, run: str, command: str, prepare: Callable[[View], Work]) -> Work:
-    """Make the edits that `prepare` finds under the lock, and return those that landed."""
-    store, state = workspace.store, workspace.state
-    with store.read() as view:
-        work = prepare(view)
-    if not work.edits:
-        return work
-    with _closing_on_refusal(workspace, run), _session(workspace) as session:
-        work = prepare(session)
+@dataclass(frozen=True)
+class Writer:
+    """`history` is Mem0's history.db, where the store's config names one."""
+
+    store: Store
+    state: StateFolder
+    selection: Selection
+    hooks: Hooks
+    lock_wait: float
+    history: Path | None
+    warn: Callable[[str], None]
+
+    @property
+    def _journal(self) -> Journal:
+        return Journal(self.state.database)
+
+    def commit(self, run: str, command: str, prepare: Callable[[View], Work]) -> Work:
+        """Make the edits that `prepare` finds under the lock, and return those that landed."""
+        store, state = self.store, self.state
+        with store.read() as view:
+            work = prepare(view)
         if not work.edits:
             return work
-        snapshots.take(state.snapshots, run, command, store.identity, session, workspace.selection)
-        archive.append(state.archive, run, work.edits)
-        workspace.journal.begin(run, work.edits, work.vetoes)
-        landed = _write(session, work.edits)
-    _close(workspace, run, landed)
-    made = {id(edit) for edit in landed}
-    late = (e for e in work.edits if id(e) not in made and e.table is Table.NOTES)
-    return Work(landed, work.skipped + [moved(e.id, e.change.text) for e in late], snapshot=run)
+        with self._closing_on_refusal(run), self._session() as session:
+            work = prepare(session)
+            if not work.edits:
+                return work
+            snapshots.take(state.snapshots, run, command, store, session, self.selection)
+            archive.append(state.archive, run, work.edits)
+            self._journal.begin(run, work.edits, work.vetoes)
+            landed = _write(session, work.edits)
+        self._close(run, landed)
+        made = {id(edit) for edit in landed}
+        late = (e for e in work.edits if id(e) not in made and e.table is Table.NOTES)
+        return Work(landed, work.skipped + [moved(e.id, e.change.text) for e in late], snapshot=run)
 
+    def finish_interrupted(self) -> None:
+        for run in self._journal.unfinished():
+            edits = archive.edits_of(self.state.archive, run)
+            with self._session() as session:
+                landed = _write(session, edits)
+            self._close(run, landed)
+            self.warn(f"finished the interrupted run {run}")
 
-def finish_interrupted(workspace: Workspace) -> None:
-    for run in workspace.journal.unfinished():
-        edits = archive.edits_of(workspace.state.archive, run)
-        with _session(workspace) as session:
-            landed = _write(session, edits)
-        _close(workspace, run, landed)
-        workspace.warn(f"finished the interrupted run {run}")
+    def cancel_interrupted(self) -> str | None:
+        """Close an interrupted run with just what it had written, and return its id."""
+        run = None
+        for run in self._journal.unfinished():
+            self._close(run, self._landed(run))
+            self.warn(f"cancelled the rest of the interrupted run {run}")
+        return run
 
+    def _landed(self, run: str) -> list[Edit]:
+        with self.store.read() as view:
+            return _survey(view, archive.edits_of(self.state.archive, run))[0]
 
-def cancel_interrupted(workspace: Workspace) -> str | None:
-    """Close an interrupted run with just what it had written, and return its id."""
-    run = None
-    for run in workspace.journal.unfinished():
-        with workspace.store.read() as view:
-            landed, _ = _survey(view, archive.edits_of(workspace.state.archive, run))
-        _close(workspace, run, landed)
-        workspace.warn(f"cancelled the rest of the interrupted run {run}")
-    return run
+    @contextmanager
+    def _session(self) -> Iterator[Session]:
+        with self.hooks.agent_stopped(), self.store.edit(self.lock_wait) as session:
+            yield session
 
+    @contextmanager
+    def _closing_on_refusal(self, run: str) -> Iterator[None]:
+        """A write that the store refused outright must not be retried by every later run."""
+        try:
+            yield
+        except MemcleanError:
+            if run in self._journal.unfinished():
+                with suppress(MemcleanError):
+                    if not self._landed(run):
+                        self._journal.end(run, [])
+            raise
 
-@contextmanager
-def _session(workspace: Workspace) -> Iterator[Session]:
-    settings = workspace.settings
-    with (
-        agent_stopped(
-            settings.before_apply, settings.after_apply, workspace.state.debt, workspace.warn
-        ),
-        workspace.store.edit(settings.lock_wait) as session,
-    ):
-        yield session
-
-
-@contextmanager
-def _closing_on_refusal(workspace: Workspace, run: str) -> Iterator[None]:
-    """A write that the store refused outright must not be retried by every later run."""
-    try:
-        yield
-    except MemcleanError:
-        if run in workspace.journal.unfinished():
-            with suppress(MemcleanError), workspace.store.read() as view:
-                if not _survey(view, archive.edits_of(workspace.state.archive, run))[0]:
-                    workspace.journal.end(run, [])
-        raise
+    def _close(self, run: str, landed: Sequence[Edit]) -> None:
+        if self.history:
+            try:
+                append_history(self.history, run, landed)
+            except MemcleanError as error:
+                self.warn(f"Mem0's history was not updated: {error}")
+        self._journal.end(run, landed)
 
 
 def _survey(view: View, edits: Sequence[Edit]) -> tuple[list[Edit], list[Edit]]:
@@ -132,12 +151,3 @@ def _write(session: Session, edits: Sequence[Edit]) -> list[Edit]:
         if put or delete:
             session.write(table, put, delete)
     return landed + waiting
-
-
-def _close(workspace: Workspace, run: str, landed: Sequence[Edit]) -> None:
-    if history := workspace.location.history:
-        try:
-            append_history(history, run, landed)
-        except MemcleanError as error:
-            workspace.warn(f"Mem0's history was not updated: {error}")
-    workspace.journal.end(run, landed)

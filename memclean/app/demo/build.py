@@ -9,8 +9,9 @@ import tomlkit
 
 from memclean.app.settings import CONFIG_NAME
 from memclean.core.files import write_json
+from memclean.core.paging import Progress
 from memclean.embedding.scratch import scratch_memory
-from memclean.embedding.sentences import DEFAULT_EMBEDDER, Progress
+from memclean.embedding.sentences import DEFAULT_EMBEDDER
 
 _BUNDLE = files(__package__)
 _SETTINGS = {

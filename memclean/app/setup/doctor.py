@@ -6,17 +6,14 @@ from contextlib import suppress
 from dataclasses import dataclass
 from itertools import islice
 
-from memclean.app.recording import count_notes
 from memclean.app.setup.schedule import has_timer, in_crontab, nightly_job
 from memclean.app.watches import read_watch
 from memclean.app.workspace import Workspace
-from memclean.cleaning.consulting import Consultation
+from memclean.cleaning.questions.registry import questions_under
 from memclean.core.errors import LockedError, MemcleanError
 from memclean.core.files import json_bytes, read_keys
 from memclean.core.records import Record, Table
-from memclean.embedding.sentences import DEFAULT_EMBEDDER, sentence_model
 from memclean.exam.questions import read_questions
-from memclean.judges.remote import RemoteJudge
 
 _SAMPLE = 20
 _SNAPSHOTS_OF_ROOM = 3
@@ -35,7 +32,7 @@ class Check:
 def examine(open_workspace: Callable[[], Workspace]) -> Iterator[Check]:
     try:
         workspace = open_workspace()
-        notes = count_notes(workspace)
+        notes = workspace.count_notes()
         with workspace.store.read() as view:
             sample = list(islice(view.scan(Table.NOTES), _SAMPLE))
     except MemcleanError as error:
@@ -97,10 +94,10 @@ def _lock(workspace: Workspace) -> Check:
 def _embedder(workspace: Workspace, sample: list[Record]) -> Check:
     stored = any(record.vector is not None for record in sample)
     if workspace.settings.embedder or not stored:
-        model = workspace.settings.embedder or DEFAULT_EMBEDDER
-        sentence_model(model, workspace.settings.model_dir)
+        sentences = workspace.embedders.sentences
+        sentences.load()
         if not stored:
-            return Check("embedder", "ok", f"notes are compared by {model}")
+            return Check("embedder", "ok", f"notes are compared by {sentences.model}")
     if obstacles := workspace.own_embedder.obstacles(sample):
         fix = "Until then notes are removed, but none is merged, trimmed or added."
         return Check("embedder", "warning", next(iter(obstacles.values())), fix)
@@ -109,17 +106,16 @@ def _embedder(workspace: Workspace, sample: list[Record]) -> Check:
 
 def _judge(workspace: Workspace) -> Check:
     with workspace.exclusive():
-        Consultation(workspace).probe(again=True)
+        workspace.consultation().probe(questions_under(workspace.rules()), again=True)
     if problem := key_out_of_reach(workspace):
         return Check("judge", "warning", problem, "Put the key in a file, and name it as env_file.")
     return Check("judge", "ok", f"{workspace.judge.name} passes the probe")
 
 
 def key_out_of_reach(workspace: Workspace) -> str:
-    judge, file = workspace.judge, workspace.settings.env_file
-    if not isinstance(judge, RemoteJudge) or not judge.endpoint.key:
+    name, file = workspace.judge.key_name, workspace.settings.env_file
+    if not name:
         return ""
-    name = judge.endpoint.key_name
     in_file = file and name in read_keys(file)
     return "" if in_file else f"{name} is set in this shell only, where cron will not see it"
 

@@ -10,6 +10,8 @@ from typing import Any
 import tomlkit
 
 from memclean.app.workspace import Workspace
+from memclean.cleaning.planning.holds import Rules
+from memclean.cleaning.questions.registry import questions_under
 from memclean.core.documents import dig, read_document
 from memclean.core.errors import MemcleanError
 from memclean.core.notes import text_of
@@ -17,8 +19,7 @@ from memclean.core.selection import user_of
 from memclean.embedding.sentences import DEFAULT_EMBEDDER
 from memclean.judges.claude import DEFAULT_MODEL
 from memclean.judges.dialogue import estimate_first_run
-from memclean.stores.json_files import JsonFileStore
-from memclean.stores.locate import HERMES_CONFIG, OPENCLAW_CONFIG
+from memclean.stores.configs import HERMES_CONFIG, OPENCLAW_CONFIG
 from memclean.vault.folder import state_path
 
 _HERMES_MODEL_KEYS = ("model.default", "model.model", "model.name", "model")
@@ -52,7 +53,9 @@ def survey(workspace: Workspace) -> Survey:
         sizes = [
             (user_of(p), len(text_of(p))) for _, p in view.payloads() if p in workspace.selection
         ]
-    tokens = estimate_first_run(len(sizes), sum(size for _, size in sizes))
+    tokens = estimate_first_run(
+        len(sizes), sum(size for _, size in sizes), questions_under(Rules(workspace.now))
+    )
     return Survey(len(sizes), {user for user, _ in sizes}, tokens)
 
 
@@ -95,10 +98,10 @@ def config_text(
     return environment.get_template("config.toml.jinja").render(
         settings=settings,
         store=workspace.location.name,
-        collection=getattr(workspace.store, "collection", None),
+        collection=workspace.store.collection,
         own_embedder=own and f"{own.provider} {own.config.get('model', '')}".strip(),
         embedder=settings.embedder or DEFAULT_EMBEDDER,
-        embedder_in_use=settings.embedder or isinstance(workspace.store, JsonFileStore),
+        embedder_in_use=settings.embedder or not workspace.store.keeps_vectors,
         state_dir=str(settings.state_dir or state_path(workspace.store.identity, None, None)),
         scope=list(settings.scope if chose_scope else proposals.get("scope", settings.scope)),
         judge=judge | {"model": judge["model"] or default_model},

@@ -4,9 +4,18 @@ import uuid
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
 
-from memclean.cleaning.planning.holds import NEW_NOTE, Rules, unwritable
+from memclean.cleaning.planning.holds import Rules, unwritable
 from memclean.core.errors import MemcleanError
-from memclean.core.notes import WATCH_KEY, Note, Payload, Scope, describe_scope, read_note, spelling
+from memclean.core.notes import (
+    NEW_NOTE,
+    WATCH_KEY,
+    Note,
+    Payload,
+    Scope,
+    describe_scope,
+    read_note,
+    spelling,
+)
 from memclean.core.payloads import new_payload, timestamp, with_fields
 from memclean.core.plans import Cause, Change, Kind, Skip
 

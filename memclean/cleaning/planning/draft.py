@@ -4,52 +4,32 @@ from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass, replace
-from datetime import date
+from dataclasses import replace
 
-from memclean.cleaning.planning.holds import (
-    Hold,
-    Rules,
-    hold_between,
-    is_pinned,
-    stated_expiry,
-    worded_end,
-)
-from memclean.core.notes import Note, Payload, speakers
+from memclean.cleaning.planning.holds import Rules, hold_alone, hold_between
+from memclean.core.notes import Claim, Note, Payload, speakers
 from memclean.core.payloads import inherit
-from memclean.core.plans import Cause, Change, Kind, Skip
+from memclean.core.plans import Cause, Change, Hold, Kind, Skip
 from memclean.core.verdicts import (
     CONFLICTS,
     COVERS,
+    NO,
     UNRELATED,
+    Ask,
     Findings,
-    Lifetime,
+    NoteQuestion,
+    NoteVerdict,
     Pair,
     PairKey,
     Relation,
-    Timing,
+    Says,
     Verdict,
 )
-from memclean.language.dates import mentions_time
 
-_LASTING = Timing(Lifetime.LASTING)
-
-
-@dataclass(frozen=True)
-class Claim:
-    """An absorbed note, whose date still counts for what it said.
-
-    It is `vouched` while its holder's text is as memclean left it.
-    """
-
-    note: Note
-    holder: str
-    vouched: bool = True
+AnyVerdict = Verdict | NoteVerdict
 
 
-def _kind(verdict: Verdict | Timing | None) -> Kind | None:
-    if not isinstance(verdict, Verdict):
-        return Kind.EXPIRED if verdict else None
+def _considered(verdict: Verdict) -> Kind:
     conflict = verdict.relation in (*CONFLICTS, Relation.UNSURE)
     return Kind.SUPERSEDED if conflict else Kind.DUPLICATE
 
@@ -61,11 +41,17 @@ class Draft:
     """
 
     def __init__(
-        self, notes: Iterable[Note], claims: Iterable[Claim], findings: Findings, rules: Rules
+        self,
+        notes: Iterable[Note],
+        claims: Iterable[Claim],
+        findings: Findings,
+        rules: Rules,
+        questions: Sequence[NoteQuestion],
     ) -> None:
         self.notes = {note.id: note for note in notes}
         self.findings = findings
         self.rules = rules
+        self.questions = questions
         self.claims: dict[str, list[Claim]] = defaultdict(list)
         self._speakers: dict[str, Payload] = defaultdict(dict)
         for claim in claims:
@@ -119,25 +105,10 @@ class Draft:
             self.needs[pair.key] = pair
         return verdict
 
-    def timing(self, note: Note) -> Timing | None:
-        """Return the note's timing; None while it is dated and not yet judged."""
-        if not mentions_time(note.text):
-            return _LASTING
-        return self.carried.timings.get(note.key) or self.findings.timings.get(note.key)
-
-    def translation(self, note: Note) -> str | None:
-        """Return the note in the chosen language; empty if it is so already, None if not asked."""
-        return self.carried.translations.get(note.key, self.findings.translations.get(note.key))
-
-    def end(self, note: Note, *, perhaps: bool = False) -> date:
-        """Return the last day of a note that will expire, or with `perhaps` one that may."""
-        timing = self.timing(note)
-        lifetime = timing.lifetime if timing else Lifetime.UNSURE
-        if perhaps:  # a pin can be taken off
-            passing = lifetime is not Lifetime.LASTING and not note.watched
-        else:
-            passing = lifetime is Lifetime.PASSING and not is_pinned(note, self.rules)
-        return stated_expiry(note) or (worded_end(note) if passing else None) or date.max
+    def said(self, question: NoteQuestion, note: Note) -> NoteVerdict | None:
+        """Return the verdict on a single note; None if the judge has not been asked."""
+        key = note.key, question.key
+        return self.carried.note_verdicts.get(key) or self.findings.note_verdicts.get(key)
 
     def hold_between(self, note: Note, survivor: Note, kind: Kind) -> Hold | None:
         """Apply the rules to two notes, each with the speakers of the notes it has absorbed."""
@@ -149,7 +120,12 @@ class Draft:
         )
         return hold_between(a, b, kind, self.rules)
 
-    def hold(self, hold: Hold, *notes: Note, verdict: Verdict | Timing | None = None) -> None:
+    def hold(self, hold: Hold, *notes: Note, verdict: Verdict | None = None) -> None:
+        self._skip(hold, notes, verdict, _considered(verdict) if verdict else None)
+
+    def _skip(
+        self, hold: Hold, notes: Sequence[Note], verdict: AnyVerdict | None, kind: Kind | None
+    ) -> None:
         said = f"The judge: {verdict.reason}" if verdict and verdict.reason else ""
         ids = tuple(note.id for note in notes)
         skip = Skip(
@@ -158,7 +134,7 @@ class Draft:
             ". ".join(filter(None, (hold.reason, said))),
             tuple(note.text for note in notes),
             verdict.confidence if verdict else None,
-            _kind(verdict),
+            kind,
         )
         self.skips.setdefault(frozenset(ids), skip)
 
@@ -168,7 +144,7 @@ class Draft:
         self.hold(vetoed or Hold(Cause.UNSURE, reason), older, newer, verdict=verdict)
 
     def remove(
-        self, kind: Kind, note: Note, by: Note | None, verdict: Verdict | Timing, *also: Note
+        self, kind: Kind, note: Note, by: Note | None, verdict: AnyVerdict, *also: Note
     ) -> None:
         self._record(kind, note, by, verdict, also)
         del self.notes[note.id], self.by_key[note.key]
@@ -181,18 +157,34 @@ class Draft:
             if (payload := inherit(survivor.payload, note.payload)) is not survivor.payload:
                 self._put(replace(survivor, payload=payload))
 
+    def remove_alone(self, kind: Kind, note: Note, verdict: NoteVerdict, doubt: str) -> None:
+        """Remove a note that nothing takes the place of, unless a rule or a doubt holds it."""
+        hold = hold_alone(note, kind, self.rules)
+        if not hold and verdict.says is Says.UNSURE:
+            hold = Hold(Cause.UNSURE, doubt)
+        if hold:
+            self._skip(hold, [note], verdict, kind)
+        else:
+            self.remove(kind, note, None, verdict)
+
     def rewrite(
         self, note: Note, by: Note | None, verdict: Verdict, sources: Sequence[Note] = ()
     ) -> Note:
         self._record(Kind.REWRITTEN, note, by, verdict, sources, verdict.text)
         rewritten = replace(note, text=verdict.text)
-        # New words must not turn a lasting note into one that expires, or be translated again.
-        self.carried.timings[rewritten.key] = self.timing(note) or _LASTING
-        if self.translation(note) in ("", verdict.text):
-            self.carried.translations[rewritten.key] = ""
+        self._carry_verdicts(note, rewritten)
         del self.by_key[note.key]
         self._put(rewritten)
         return rewritten
+
+    def _carry_verdicts(self, note: Note, rewritten: Note) -> None:
+        """New words must not turn a lasting note into one that expires, or be translated again."""
+        for question in self.questions:
+            earlier, key = self.said(question, note), Ask(rewritten, question).key
+            if not question.writes:
+                self.carried.note_verdicts[key] = earlier or NO
+            elif earlier and earlier.text in ("", rewritten.text):
+                self.carried.note_verdicts[key] = NO
 
     def _put(self, note: Note) -> None:
         self.notes[note.id] = self.by_key[note.key] = note
@@ -203,7 +195,7 @@ class Draft:
         kind: Kind,
         note: Note,
         by: Note | None,
-        verdict: Verdict | Timing,
+        verdict: AnyVerdict,
         depends: Sequence[Note],
         new_text: str = "",
     ) -> None:

@@ -6,17 +6,12 @@ from dataclasses import replace
 from datetime import date
 
 from memclean.cleaning.planning.draft import Draft
-from memclean.cleaning.planning.holds import (
-    Hold,
-    is_pinned,
-    protection,
-    stated_expiry,
-    unwritable,
-)
+from memclean.cleaning.planning.holds import is_pinned, protection, unwritable
 from memclean.cleaning.planning.rewrites import merge_fault
+from memclean.cleaning.questions.expiry import end, stated_expiry
 from memclean.core.notes import Note, speakers
 from memclean.core.payloads import inherit
-from memclean.core.plans import Cause, Kind
+from memclean.core.plans import Cause, Hold, Kind
 from memclean.core.verdicts import CONFLICTS, Pair, Relation, Verdict
 from memclean.language.dates import is_tied_to_day
 from memclean.language.wording import addresses, normalise, numbers
@@ -96,7 +91,7 @@ def _cannot_absorb(
 ) -> Hold | None:
     if hold := draft.hold_between(note, keeper, Kind.DUPLICATE):
         return hold
-    if draft.end(keeper, perhaps=True) < draft.end(note):
+    if end(draft, keeper, perhaps=True) < end(draft, note):
         return _EXPIRES_FIRST
     if any(rival.age_order < note.age_order for rival in disputed[keeper.id]):
         return Hold(Cause.CHAIN, "the fuller note is partly outdated, and this one is not")
@@ -150,7 +145,7 @@ def _cannot_merge(
     notes = [keeper, *sources]
     if hold := protection(keeper, draft.rules):
         return hold
-    if any(draft.end(note, perhaps=True) != draft.end(keeper) for note in notes):
+    if any(end(draft, note, perhaps=True) != end(draft, keeper) for note in notes):
         return _EXPIRES_FIRST
     if any(disputed[note.id] for note in notes):
         return Hold(Cause.CHAIN, "one of the notes is partly outdated")

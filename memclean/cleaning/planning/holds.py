@@ -2,72 +2,18 @@
 
 from __future__ import annotations
 
-from collections import defaultdict
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field
-from datetime import date, datetime, timedelta
-from typing import NamedTuple
+from datetime import datetime, timedelta
 
 from memclean.core.notes import PIN_KEYS, SPEAKER_KEYS, Note, custom_metadata, lookup
-from memclean.core.plans import Cause, Change, Kind
-from memclean.language.dates import last_day
+from memclean.core.plans import Cause, Change, Hold, Kind
+from memclean.core.vetoes import Vetoes
 
 MIN_AGE = timedelta(hours=1)
-NEW_NOTE = ""
-
-
-class Hold(NamedTuple):
-    cause: Cause
-    reason: str
 
 
 _PINNED = Hold(Cause.PINNED, "the note is pinned")
-
-
-@dataclass(frozen=True)
-class Veto:
-    """A change that the user reversed or rejected.
-
-    It bars changes among `notes`, and between them and `others`. With one note and no others, it
-    bars a change of that `kind` to the note alone. With `watch`, it pauses that watch at `text`.
-    """
-
-    notes: tuple[str, ...]
-    others: tuple[str, ...] = ()
-    kind: str = ""
-    watch: str = ""
-    text: str = ""
-    user: str = ""
-    run: str = ""
-    id: int = 0
-
-
-class Vetoes:
-    def __init__(self, vetoes: Iterable[Veto] = ()) -> None:
-        self._covering: dict[str, list[tuple[Veto, frozenset[str]]]] = defaultdict(list)
-        self.paused: dict[tuple[str, str], Veto] = {}
-        for veto in vetoes:
-            if veto.watch:
-                self.paused[veto.watch, veto.text] = veto
-                continue
-            members = frozenset((*veto.notes, *veto.others))
-            for note_id in veto.notes:
-                self._covering[note_id].append((veto, members))
-
-    def between(self, a: str, b: str) -> Hold | None:
-        for one, other in ((a, b), (b, a)):
-            for veto, members in self._covering.get(one, ()):
-                if other in members:
-                    return _vetoed(veto)
-        return None
-
-    def alone(self, note_id: str, kind: Kind) -> Hold | None:
-        found = (veto for veto, _ in self._covering.get(note_id, ()) if veto.kind == kind)
-        return next(map(_vetoed, found), None)
-
-
-def _vetoed(veto: Veto) -> Hold:
-    return Hold(Cause.VETOED, f"you reversed or rejected this (veto {veto.id})")
 
 
 @dataclass(frozen=True)
@@ -84,6 +30,7 @@ class Rules:
     vetoes: Vetoes = field(default_factory=Vetoes)
     cannot_write: Mapping[str, str] = field(default_factory=dict)
     focus: str | None = None
+    language: str = ""
 
 
 def is_pinned(note: Note, rules: Rules) -> bool:
@@ -163,18 +110,3 @@ def order_doubt(older: Note, newer: Note) -> Hold | None:
 
 def _last_touched(created: datetime, updated: datetime | None) -> datetime:
     return max(created, updated or created)
-
-
-def stated_expiry(note: Note) -> date | None:
-    """Return Mem0's own `expiration_date`, which it honours only as a plain date."""
-    try:
-        return date.fromisoformat(lookup(note.payload, "expiration_date"))
-    except (TypeError, ValueError):
-        return None
-
-
-def worded_end(note: Note) -> date | None:
-    """Return the last day that the text names, counting from an edit too if there was one."""
-    end = last_day(note.text, note.day)
-    edited = last_day(note.text, note.updated.date()) if end and note.updated else None
-    return max(end, edited) if end and edited else end

@@ -1,55 +1,19 @@
-"""Notes whose time is over, and notes that a later one replaces in whole or in part."""
+"""Notes that a later one replaces in whole or in part."""
 
 from collections import defaultdict
 from dataclasses import replace
-from datetime import UTC, date, timedelta
+from datetime import date
 
 from memclean.cleaning.planning.draft import Draft
-from memclean.cleaning.planning.holds import (
-    Hold,
-    hold_alone,
-    order_doubt,
-    stated_expiry,
-    unwritable,
-    worded_end,
-)
+from memclean.cleaning.planning.holds import order_doubt, unwritable
 from memclean.cleaning.planning.rewrites import trim_fault
+from memclean.cleaning.questions.expiry import SPARE_DAY, end
 from memclean.core.notes import Note
-from memclean.core.plans import Cause, Kind
-from memclean.core.verdicts import CONFLICTS, UNRELATED, Lifetime, Pair, Relation, Timing, Verdict
+from memclean.core.plans import Cause, Hold, Kind
+from memclean.core.verdicts import CONFLICTS, UNRELATED, Pair, Relation, Verdict
 from memclean.language.wording import normalise
 
-# A timestamp's day can differ from the writer's by one.
-_GRACE = timedelta(days=1)
 _ACCOUNTED_FOR = (Relation.CONFLICT, Relation.SAME, Relation.NEWER_COVERS)
-
-
-def expire(draft: Draft) -> None:
-    today = draft.rules.now.astimezone(UTC).date()
-    for note in [] if draft.rules.focus else list(draft.notes.values()):
-        timing = _why_over(draft, note, today)
-        if timing is None:
-            continue
-        hold = hold_alone(note, Kind.EXPIRED, draft.rules)
-        if not hold and timing.lifetime is Lifetime.UNSURE:
-            hold = Hold(Cause.UNSURE, "this may be a plan that is over")
-        if hold:
-            draft.hold(hold, note, verdict=timing)
-        else:
-            draft.remove(Kind.EXPIRED, note, None, timing)
-
-
-def _why_over(draft: Draft, note: Note, today: date) -> Timing | None:
-    if stated := stated_expiry(note):
-        passed = Timing(Lifetime.PASSING, f"Its expiration_date, {stated}, has passed.")
-        return passed if stated < today else None
-    timing = draft.timing(note)
-    if timing is None or timing.lifetime is Lifetime.LASTING:
-        return None
-    end = worded_end(note)
-    if end is None or end + _GRACE >= today:
-        return None
-    return replace(timing, reason=f"Its time ended on {end}. {timing.reason}".strip())
 
 
 def supersede(draft: Draft) -> None:
@@ -104,9 +68,9 @@ def _may_replace(draft: Draft, older: Note, newer: Note, verdict: Verdict) -> bo
 
 def _cannot_replace(draft: Draft, note: Note, survivor: Note) -> Hold | None:
     hold = draft.hold_between(note, survivor, Kind.SUPERSEDED)
-    if not hold and survivor.created and survivor.created - draft.rules.now > _GRACE:
+    if not hold and survivor.created and survivor.created - draft.rules.now > SPARE_DAY:
         return Hold(Cause.UNSURE, "the notes conflict, and one is dated in the future")
-    if not hold and draft.end(survivor, perhaps=True) < draft.end(note) == date.max:
+    if not hold and end(draft, survivor, perhaps=True) < end(draft, note) == date.max:
         return Hold(Cause.WILL_EXPIRE, "a note that will expire cannot replace a lasting one")
     return hold
 

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from operator import mul
 from pathlib import Path
 
-from memclean.core.verdicts import Lifetime, Pair, Relation, Timing, Verdict
+from memclean.core.verdicts import NoteVerdict, Pair, Relation, Says, Verdict
 from memclean.judges.embedded.labels import Hint, Kind, Label
 from memclean.language import guards
 from memclean.language.clauses import clauses
@@ -148,16 +148,16 @@ def after_clauses(found: Verdict, read: Mapping[str, Logits], limits: Calibratio
     return found
 
 
-def timing(logits: Logits, calibration: Calibration) -> Timing:
+def passing(logits: Logits, calibration: Calibration) -> NoteVerdict:
     chance = _softmax(logits)
     plan = chance[Kind.PLAN]
     if plan >= calibration.passing:
-        return Timing(Lifetime.PASSING, "It is a plan or a passing state.", plan)
+        return NoteVerdict(Says.YES, "It is a plan or a passing state.", plan)
     if plan >= 0.5:
-        return Timing(Lifetime.UNSURE, "It may be a plan, or may hold a lasting fact.", plan)
+        return NoteVerdict(Says.UNSURE, "It may be a plan, or may hold a lasting fact.", plan)
     if chance[Kind.EVENT] > chance[Kind.STANDING]:
-        return Timing(Lifetime.LASTING, "It records something that happened.", 1 - plan)
-    return Timing(Lifetime.LASTING, "It stays true after the time that it names.", 1 - plan)
+        return NoteVerdict(Says.NO, "It records something that happened.", 1 - plan)
+    return NoteVerdict(Says.NO, "It stays true after the time that it names.", 1 - plan)
 
 
 def _softmax(logits: Logits) -> list[float]:

@@ -12,16 +12,18 @@ from typing import Protocol
 from memclean.core.errors import MemcleanError
 from memclean.core.notes import Note, Scope
 from memclean.core.verdicts import (
+    NO,
     Answer,
     Findings,
-    Lifetime,
+    NoteVerdict,
     Pair,
     PairKey,
     Relation,
     Request,
-    Timing,
+    Says,
     Verdict,
 )
+from memclean.judges.base import Judge
 from memclean.judges.embedded import decide
 from memclean.judges.embedded.decide import Calibration
 from memclean.judges.embedded.labels import Hint
@@ -45,7 +47,7 @@ class Models(Protocol):
     def kinds(self, texts: Sequence[str]) -> list[list[float]]: ...
 
 
-class EmbeddedJudge:
+class EmbeddedJudge(Judge):
     """Judges pairs with two small local models. No note leaves the machine.
 
     The base models come from Hugging Face on first use, or from `model_dir`, laid out as:
@@ -55,7 +57,6 @@ class EmbeddedJudge:
     """
 
     name = "embedded"
-    reads_groups = False
 
     def __init__(self, model_dir: Path | None = None) -> None:
         self._model_dir = model_dir
@@ -86,19 +87,33 @@ class EmbeddedJudge:
 
 
 def examine(request: Request, models: Models, calibration: Calibration) -> Findings:
-    """Give a verdict on every pair of a request, and a timing for every dated note."""
+    """Give a verdict on every pair of a request, and on every note asked about."""
     too_long = {note.key for note in request.notes if models.length(note.text) > MAX_TOKENS}
     findings = Findings(
         {pair.key: Verdict(Relation.TOO_LONG, _TOO_LONG) for pair in request.pairs},
-        {note.key: Timing(Lifetime.UNSURE, _TOO_LONG) for note in request.dated},
+        {ask.key: NoteVerdict(Says.UNSURE, _TOO_LONG) for ask in request.asks},
     )
     pairs = [pair for pair in request.pairs if too_long.isdisjoint(pair.key)]
     for pair, verdict in _compare(pairs, request.samples, models, calibration):
         findings.verdicts[pair.key] = verdict
-    dated = [note for note in request.dated if note.key not in too_long]
-    for note, logits in zip(dated, models.kinds([note.text for note in dated]), strict=True):
-        findings.timings[note.key] = decide.timing(logits, calibration)
+    for question in {ask.question for ask in request.asks}:
+        asks = [a for a in request.asks if a.question == question and a.note.key not in too_long]
+        head = _HEADS.get(question.name, _abstain)
+        said = head([ask.note.text for ask in asks], models, calibration)
+        findings.note_verdicts.update(zip((ask.key for ask in asks), said, strict=True))
     return findings
+
+
+def _passing(texts: Sequence[str], models: Models, calibration: Calibration) -> list[NoteVerdict]:
+    return [decide.passing(logits, calibration) for logits in models.kinds(texts)]
+
+
+def _abstain(texts: Sequence[str], models: Models, calibration: Calibration) -> list[NoteVerdict]:
+    return [NO] * len(texts)
+
+
+# The note questions that the models were trained for, by name. To any other the judge says no.
+_HEADS = {"passing": _passing}
 
 
 def _compare(

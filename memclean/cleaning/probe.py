@@ -2,8 +2,22 @@
 
 from datetime import UTC, datetime, timedelta
 
+from memclean.cleaning.questions.expiry import PASSING
+from memclean.core.errors import MemcleanError, SafetyStopError
 from memclean.core.notes import Note
-from memclean.core.verdicts import COVERS, UNRELATED, Findings, Lifetime, Pair, Relation, Request
+from memclean.core.verdicts import (
+    COVERS,
+    NO,
+    UNRELATED,
+    Ask,
+    Findings,
+    NoteQuestion,
+    Pair,
+    Relation,
+    Request,
+    Says,
+)
+from memclean.judges.base import Judge
 
 _START = datetime(2025, 3, 3, 10, tzinfo=UTC)
 _STAND = (*UNRELATED, Relation.UNSURE)
@@ -36,10 +50,10 @@ def _note(text: str, day: int) -> Note:
     return Note(f"probe-{day}", text, _START + timedelta(days=day))
 
 
-def probe_request() -> Request:
+def probe_request(questions: tuple[NoteQuestion, ...] = (PASSING,)) -> Request:
     pairs = (Pair(_note(a, at), _note(b, at + 40)) for at, (a, b, _) in enumerate(PAIR_CASES))
-    dated = (_note(text, at + 20) for at, (text, _) in enumerate(DATED_CASES))
-    return Request(tuple(pairs), tuple(dated))
+    dated = (Ask(_note(text, at + 20), PASSING) for at, (text, _) in enumerate(DATED_CASES))
+    return Request(tuple(pairs), tuple(dated), questions)
 
 
 def probe_faults(findings: Findings) -> list[str]:
@@ -57,9 +71,18 @@ def probe_faults(findings: Findings) -> list[str]:
             case = f"{texts[key[0]]!r} then {texts[key[1]]!r}: said {said}, not {right[0]}"
             harmless = said in (*_STAND, Relation.PART_CONFLICT) and right is not _STAND
             (missed if harmless else harmful).append(case)
-    for note, (_, passing) in zip(request.dated, DATED_CASES, strict=True):
-        timing = findings.timings.get(note.key)
-        if passing != bool(timing and timing.lifetime is Lifetime.PASSING):
-            case = f"{note.text!r}: {'did not call' if passing else 'called'} it a passing plan"
+    for ask, (_, passing) in zip(request.asks, DATED_CASES, strict=True):
+        if passing != (findings.note_verdicts.get(ask.key, NO).says is Says.YES):
+            case = f"{ask.note.text!r}: {'did not call' if passing else 'called'} it a passing plan"
             (missed if passing else harmful).append(case)
     return harmful + missed if harmful or len(missed) > MAX_MISSES else []
+
+
+def probe(judge: Judge, questions: tuple[NoteQuestion, ...]) -> int:
+    """Raise unless the judge passes. Return the tokens that it took."""
+    (answer,) = judge.answer([probe_request(questions)])
+    if answer.failure and not answer.tokens:
+        raise MemcleanError(f"{judge.name} is unavailable: {answer.failure}")
+    if faults := [answer.failure] if answer.failure else probe_faults(answer.findings):
+        raise SafetyStopError(f"{judge.name} failed the probe, so nothing was changed", faults)
+    return answer.tokens

@@ -1,0 +1,52 @@
+"""A plan for the store: the cleaning loop, and then the exam as a gate."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from memclean.app.workspace import Workspace
+from memclean.cleaning.loop import work_out
+from memclean.cleaning.planning.additions import Statement
+from memclean.core.plans import Plan
+from memclean.exam.gate import gate
+from memclean.exam.marking import Exam
+from memclean.exam.questions import read_questions
+
+
+def make_plan(
+    workspace: Workspace, statements: Sequence[Statement], focus: str | None = None
+) -> tuple[Plan, Exam | None]:
+    """With `focus`, plan only what that one note brings about."""
+    settings = workspace.settings
+    questions = read_questions(settings.questions) if settings.questions and not focus else []
+    consultation = workspace.consultation()
+    with workspace.store.read() as view:
+        reader = workspace.reader(view, statements, focus)
+        outcome = work_out(reader, consultation, workspace.search, settings.max_remove)
+    plan = replace(
+        empty_plan(workspace, reader.count),
+        judge=workspace.judge.name,
+        changes=tuple(outcome.changes),
+        held=tuple(outcome.held),
+        skipped=tuple(outcome.skipped),
+        expects=outcome.expects,
+        usage=consultation.usage,
+    )
+    return gate(workspace.examiner(questions), plan) if questions and plan.changes else (plan, None)
+
+
+def empty_plan(workspace: Workspace, notes: int) -> Plan:
+    """Return a plan with no changes that knows how to find its store and state again."""
+    settings, file = workspace.settings, workspace.configuration.file
+    return Plan(
+        identity=workspace.store.identity,
+        store=workspace.location.name,
+        collection=settings.collection,
+        state_dir=str(settings.state_dir) if settings.state_dir else None,
+        config=str(file) if file else None,
+        embedder=settings.embedder,
+        user=settings.user,
+        shard=settings.shard,
+        scope=settings.scope,
+        judge="",
+        notes_before=notes,
+    )

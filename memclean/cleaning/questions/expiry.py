@@ -1,0 +1,79 @@
+"""Is the note worthless once its time is over? The judge says so, and code works out the day."""
+
+from dataclasses import replace
+from datetime import UTC, date, timedelta
+
+from memclean.cleaning.planning.draft import Draft
+from memclean.cleaning.planning.holds import is_pinned
+from memclean.cleaning.questions.base import NoteRule, Turn
+from memclean.core.notes import Note, lookup
+from memclean.core.plans import Kind
+from memclean.core.verdicts import NO, NoteQuestion, NoteVerdict, Says
+from memclean.language.dates import last_day, mentions_time
+
+SPARE_DAY = timedelta(days=1)  # a timestamp's day can differ from the writer's by one
+PASSING = NoteQuestion(
+    "passing",
+    "dated",
+    """\
+from the notes marked "dated" only, each that is a plan, appointment, reminder, deadline or
+temporary state, all of which is worthless once its time is over. Do not work out whether that time
+has come. Never list a record of what already happened, a birthday, a habit, a standing rule, the
+start of something lasting, the date on which a document or contract runs out, or a note that also
+states a separate lasting fact.""",
+)
+
+
+def stated_expiry(note: Note) -> date | None:
+    """Return Mem0's own `expiration_date`, which it honours only as a plain date."""
+    try:
+        return date.fromisoformat(lookup(note.payload, "expiration_date"))
+    except (TypeError, ValueError):
+        return None
+
+
+def worded_end(note: Note) -> date | None:
+    """Return the last day that the text names, counting from an edit too if there was one."""
+    end = last_day(note.text, note.day)
+    edited = last_day(note.text, note.updated.date()) if end and note.updated else None
+    return max(end, edited) if end and edited else end
+
+
+def end(draft: Draft, note: Note, *, perhaps: bool = False) -> date:
+    """Return the last day of a note that will expire, or with `perhaps` one that may."""
+    verdict = _verdict(draft, note)
+    says = verdict.says if verdict else Says.UNSURE
+    if perhaps:  # a pin can be taken off
+        passing = says is not Says.NO and not note.watched
+    else:
+        passing = says is Says.YES and not is_pinned(note, draft.rules)
+    return stated_expiry(note) or (worded_end(note) if passing else None) or date.max
+
+
+def _verdict(draft: Draft, note: Note) -> NoteVerdict | None:
+    return draft.said(PASSING, note) if mentions_time(note.text) else NO
+
+
+def _expire(draft: Draft) -> None:
+    today = draft.rules.now.astimezone(UTC).date()
+    for note in [] if draft.rules.focus else list(draft.notes.values()):
+        if verdict := _why_over(draft, note, today):
+            draft.remove_alone(Kind.EXPIRED, note, verdict, "this may be a plan that is over")
+
+
+def _why_over(draft: Draft, note: Note, today: date) -> NoteVerdict | None:
+    if stated := stated_expiry(note):
+        passed = NoteVerdict(Says.YES, f"Its expiration_date, {stated}, has passed.")
+        return passed if stated < today else None
+    verdict = _verdict(draft, note)
+    if verdict is None or verdict.says is Says.NO:
+        return None
+    last = worded_end(note)
+    if last is None or last + SPARE_DAY >= today:
+        return None
+    return replace(verdict, reason=f"Its time ended on {last}. {verdict.reason}".strip())
+
+
+RULE = NoteRule(
+    lambda rules: PASSING, Turn.WITH_PAIRS, lambda note, rules: mentions_time(note.text), _expire
+)
