@@ -8,6 +8,9 @@ import pytest
 
 from benchmarks.label_judge import duplicate, empty_reply, outdated
 from memclean import open_store
+from memclean.judges.base import JudgeOptions
+from memclean.judges.registry import JUDGES
+from memclean.judges.remote import Written
 from tests.loopback import chat_completion, claude_message
 from tests.support import BEES, BERN, NOW, QUARTET, ZURICH, notes_of, script, texts_in, write_notes
 
@@ -62,6 +65,22 @@ def test_the_sdk_retries(cli, store, api, judge, status):
     api.fault = lambda notes: (status, {}) if len(api.judged) < 3 else None
     assert cli("clean", store, *judge).data["usage"]["judge_calls"] == 1
     assert texts_in(store) == CLEANED
+
+
+@pytest.mark.parametrize(
+    ("name", "wrap", "cut_off"),
+    [("claude", claude_message, "max_tokens"), ("openai", chat_completion, "length")],
+)
+def test_a_model_writes_free_text_or_says_why_not(api, name, wrap, cut_off):
+    keys = {f"{vendor}_API_KEY": "good-key" for vendor in ("ANTHROPIC", "OPENAI")}
+    model = JUDGES[name](JudgeOptions("local", base_url=api.url, environment=keys))
+    replies = iter([(200, wrap("Short.")), (200, wrap("Sho", cut_off)), (401, {})])
+    api.route = lambda *_: next(replies)
+    whole, cut, refused = (model.write("Shorten it.", "A long text.", 100) for _ in range(3))
+    assert whole == Written("Short.", tokens_read=1200)
+    assert cut == Written(failure=f"the reply stopped with {cut_off}")
+    assert refused.failure.startswith("the key was rejected")
+    assert api.requests[0][1]["messages"][-1]["content"] == "A long text."
 
 
 def reply_with(**findings):

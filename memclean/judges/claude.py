@@ -11,7 +11,7 @@ from memclean.core.errors import MemcleanError
 from memclean.core.verdicts import Answer, Request
 from memclean.judges import dialogue
 from memclean.judges.base import JudgeOptions
-from memclean.judges.remote import RemoteJudge, endpoint_of
+from memclean.judges.remote import RemoteJudge, Written, endpoint_of
 
 if TYPE_CHECKING:
     from anthropic import Anthropic
@@ -55,6 +55,26 @@ class ClaudeJudge(RemoteJudge):
         except (APIError, ValueError) as error:
             return self.failed(request, error)
         return _read(request, reply)
+
+    def write(self, instructions: str, text: str, max_tokens: int) -> Written:
+        from anthropic import APIError
+
+        try:
+            reply = self._client.messages.create(
+                model=self.endpoint.model,
+                max_tokens=max_tokens,
+                system=instructions,
+                messages=[{"role": "user", "content": text}],
+            )
+        except (APIError, ValueError) as error:
+            return Written(failure=self.explain(error))
+        if not getattr(reply, "usage", None):
+            return Written(failure="the reply is not a message")
+        if reply.stop_reason != "end_turn":
+            return Written(failure=f"the reply stopped with {reply.stop_reason}")
+        texts = [block.text for block in reply.content if block.type == "text"]
+        read = reply.usage.input_tokens + (reply.usage.cache_read_input_tokens or 0)
+        return Written("".join(texts), tokens_read=read)
 
     @contextmanager
     def _batch_errors(self) -> Iterator[None]:

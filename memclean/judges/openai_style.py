@@ -9,7 +9,7 @@ from memclean.core.errors import UsageError
 from memclean.core.verdicts import Answer, Request
 from memclean.judges import dialogue
 from memclean.judges.base import JudgeOptions
-from memclean.judges.remote import RemoteJudge, endpoint_of
+from memclean.judges.remote import RemoteJudge, Written, endpoint_of
 
 if TYPE_CHECKING:
     from openai import OpenAI
@@ -42,16 +42,16 @@ class OpenAIJudge(RemoteJudge):
         key = endpoint.key or "none"  # local servers want no key, but the SDK does
         return OpenAI(api_key=key, base_url=endpoint.url, timeout=endpoint.timeout)
 
+    def _limit(self, tokens: int) -> Any:
+        # OpenAI itself has renamed the limit; the servers that imitate it have not.
+        return {"max_tokens" if self.endpoint.url else "max_completion_tokens": tokens}
+
     def ask(self, request: Request) -> Answer:
         from openai import APIError
 
         reply_schema = dialogue.reply_form(request.questions).model_json_schema()
         schema = {"name": "findings", "strict": True, "schema": reply_schema}
         form: Any = {"type": "json_schema", "json_schema": schema}
-        # OpenAI itself has renamed the limit; the servers that imitate it have not.
-        limit: Any = {
-            "max_tokens" if self.endpoint.url else "max_completion_tokens": _MAX_OUTPUT_TOKENS
-        }
         try:
             reply = self._client.chat.completions.create(
                 model=self.endpoint.model,
@@ -60,7 +60,7 @@ class OpenAIJudge(RemoteJudge):
                     {"role": "user", "content": dialogue.message(request)},
                 ],
                 response_format=form if self._json_schema else {"type": "json_object"},
-                **limit,
+                **self._limit(_MAX_OUTPUT_TOKENS),
             )
         except (APIError, ValueError) as error:
             return self.failed(request, error)
@@ -72,3 +72,26 @@ class OpenAIJudge(RemoteJudge):
         if ending != "stop":
             return Answer(request, failure=f"the reply stopped with {ending}", tokens=tokens)
         return dialogue.read_reply(request, choice.message.content or "", tokens)
+
+    def write(self, instructions: str, text: str, max_tokens: int) -> Written:
+        from openai import APIError
+
+        try:
+            reply = self._client.chat.completions.create(
+                model=self.endpoint.model,
+                messages=[
+                    {"role": "system", "content": instructions},
+                    {"role": "user", "content": text},
+                ],
+                **self._limit(min(max_tokens, _MAX_OUTPUT_TOKENS)),
+            )
+        except (APIError, ValueError) as error:
+            return Written(failure=self.explain(error))
+        if not getattr(reply, "choices", None):
+            return Written(failure="the reply is not a chat completion")
+        choice = reply.choices[0]
+        ending = "refusal" if choice.message.refusal else choice.finish_reason
+        if ending != "stop":
+            return Written(failure=f"the reply stopped with {ending}")
+        read = reply.usage.prompt_tokens if reply.usage else 0
+        return Written(choice.message.content or "", tokens_read=read)

@@ -38,6 +38,15 @@ def endpoint_of(options: JudgeOptions, vendor: str, model: str) -> Endpoint:
     return Endpoint(model, url, key, key_name, options.timeout, options.concurrency)
 
 
+@dataclass(frozen=True)
+class Written:
+    """A model's free text, or why there is none."""
+
+    text: str = ""
+    failure: str = ""
+    tokens_read: int = 0  # as the server counted the request; 0 if it did not say
+
+
 class LanguageModelJudge(Judge):
     """Reads one small cluster to a request, through the prompt in `dialogue`."""
 
@@ -48,6 +57,10 @@ class LanguageModelJudge(Judge):
 
     def cost(self, request: Request) -> int:
         return dialogue.estimate_tokens(request) + _REPLY_ALLOWANCE
+
+    def write(self, instructions: str, text: str, max_tokens: int) -> Written:
+        """Have the model follow the instructions on a text, in one call. No failure is raised."""
+        return Written(failure=f"{self.name} writes no free text")
 
 
 class RemoteJudge(LanguageModelJudge):
