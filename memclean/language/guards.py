@@ -5,22 +5,25 @@ They can only keep a note. Each must let a true translation through.
 
 from __future__ import annotations
 
+import calendar
 import re
+import unicodedata
 from collections import Counter
-from difflib import SequenceMatcher
+from itertools import takewhile
+
+from anyascii import anyascii
 
 from memclean.core.verdicts import Pair, Relation
-from memclean.language import dates, lexicon, wording
-from memclean.language.detection import language_of
-from memclean.language.languages import ALL, LANGUAGES
+from memclean.language import dates, letters, lexicon, naming
+from memclean.language.detection import is_readable, language_of, reading
+from memclean.language.echoes import unwrapped
+from memclean.language.figures import figures, missing_quantity, time_zones
+from memclean.language.languages import compiled, others
+from memclean.language.sentences import sentences
 
-_IDENTIFIER = re.compile(r"\w*(?:[^\W\d][\d_]|_\w)\w*|(?<!\w)[~.]?/[\w./-]*\w")
-_WORD = re.compile(r"\w+")
-# A capital proves nothing on a first word, but one that is the whole subject is mostly a name.
-_SUBJECT = re.compile(rf"(\w+){ALL.copula}\b")
-_BARE_NOUNS = {None} | {language.code for language in LANGUAGES if language.bare_nouns}
-_ALIKE_SPELLING = 0.7
 _STEM = 4
+_LONGEST_TERM = 4  # in Chinese characters
+_UNREADABLE = "memclean does not read their language"
 
 
 def objection(pair: Pair, relation: Relation) -> str:
@@ -31,6 +34,8 @@ def objection(pair: Pair, relation: Relation) -> str:
     if _adds_subject(older, newer) or _adds_subject(newer, older):
         return "they may be about different people"
     if relation is Relation.CONFLICT:
+        if not (is_readable(older) and is_readable(newer)):
+            return _UNREADABLE
         if lexicon.opens_with_the_user(older) and lexicon.opens_with_a_relative(newer):
             return "one is about the user, and one about a relative"
         if lexicon.opens_with_the_user(older) and lexicon.opens_with_a_name(newer):
@@ -68,7 +73,7 @@ def is_loosely_worded(pair: Pair) -> bool:
         (lexicon.after_plain_subject(note.text) for note in (pair.older, pair.newer)), key=len
     )
     stems = {word[:_STEM] for word in longer}
-    return any(len(word) >= _STEM and word[:_STEM] not in stems for word in shorter)
+    return not letters.stems(" ".join(shorter), _STEM) <= stems
 
 
 def states_outright(kept: str, removed: str) -> bool:
@@ -79,54 +84,80 @@ def states_outright(kept: str, removed: str) -> bool:
 
 def missing_from(kept: str, removed: str) -> str:
     """Return what would be lost if `removed` went because `kept` says it all, or ""."""
-    if figures := lexicon.figures(removed) - lexicon.figures(kept, generous=True):
-        return f"only one of them gives the figure {min(figures)}"
-    if days := lexicon.calendar_words(removed) - lexicon.calendar_words(kept, generous=True):
-        return f"only one of them mentions {min(days)}"
-    if exact := _exact_strings(removed, kept):
+    removed = unwrapped(removed)
+    if not (is_readable(kept) and is_readable(removed)):
+        return "" if _has_every_word(kept, removed) else f"their words differ and {_UNREADABLE}"
+    if lost := _missing_figures(kept, removed):
+        return f"only one of them gives the figure {min(lost)}"
+    if quantity := missing_quantity(kept, removed):
+        return f"only one of them says {quantity}"
+    days = lexicon.calendar_words(removed) - lexicon.calendar_words(kept, generous=True)
+    if times := days or time_zones(removed) - time_zones(kept):
+        return f"only one of them mentions {min(times)}"
+    if exact := naming.missing_strings(removed, kept):
         return f"only one of them has {min(exact)}"
-    if names := _missing_names(removed, kept):
+    if names := naming.missing_names(removed, kept):
         return f"only one of them names {min(names).title()}"
-    one_denies = bool(wording.denials(removed)) != bool(wording.denials(kept))
-    if one_denies and _nearly_same_words(removed, kept):
+    if _is_denied(kept, removed):
         return "only one of them is a denial"
+    if term := _replaced_term(kept, removed):
+        return f"only one of them has {term}"
     return ""
 
 
-def _exact_strings(removed: str, kept: str) -> set[str]:
-    """Return the addresses, paths and identifiers that `kept` lacks. They are never translated."""
-    found = wording.addresses(removed) | set(_IDENTIFIER.findall(removed))
-    return {string for string in found if string.casefold() not in kept.casefold()}
+def _has_every_word(kept: str, removed: str) -> bool:
+    """Compare with the accents on, as nothing says which of them matter."""
+    ours, theirs = (unicodedata.normalize("NFKC", text).casefold() for text in (removed, kept))
+    denials = {len(compiled(others.DENIAL).findall(text)) for text in (ours, theirs)}
+    return len(denials) == 1 and set(letters.cut(ours)) <= set(letters.cut(theirs))
 
 
-def _missing_names(removed: str, kept: str) -> set[str]:
-    kept_words = set(wording.words(kept))
-    surely_one_language = language_of(removed) == language_of(kept) is not None
-    named = wording.names(removed)
-    # A plain noun without its article ("Rent is ...") looks like a name, but is translated.
-    subject = _SUBJECT.match(removed)
-    if subject and (surely_one_language or language_of(removed) not in _BARE_NOUNS):
-        named |= set(lexicon.after_plain_subject(subject[1]))
-    missing = {
-        name
-        for name in named - kept_words - ALL.common_nouns
-        if len(name) > 1 and not lexicon.calendar_words(name, generous=True)
-    }
-    if surely_one_language:
-        return missing
-    # Places and languages change their names in translation: Londres, inglés, Alemania.
-    return {
-        name
-        for name in missing
-        if not lexicon.translations(name) & kept_words
-        and all(SequenceMatcher(None, name, word).ratio() < _ALIKE_SPELLING for word in kept_words)
-    }
+def _missing_figures(kept: str, removed: str) -> frozenset[str]:
+    theirs, months = figures(kept, generous=True), lexicon.calendar_words(kept)
+
+    def unless_spelt_out(day: re.Match[str]) -> str:
+        """Drop 12/03 if the other note says March 12."""
+        a, b = map(int, day.groups())
+        readings = ((month, number) for month, number in ((a, b), (b, a)) if 0 < month <= 12)
+        is_given = any(calendar.month_name[m] in months and str(n) in theirs for m, n in readings)
+        return " " if is_given else day[0]
+
+    return figures(lexicon.NUMERIC_DAY.sub(unless_spelt_out, removed)) - theirs
 
 
-def _nearly_same_words(a: str, b: str) -> bool:
+def _is_denied(kept: str, removed: str) -> bool:
     """A rewording may turn "avoids meat" into "doesn't eat meat", but then its words differ too."""
-    ours, theirs = (lexicon.stems_without_denial(text) for text in (a, b))
-    return ours == theirs
+    ours, theirs = (
+        [lexicon.denial_and_stems(part, reading(text)) for part in (text, *sentences(text))]
+        for text in (removed, kept)
+    )
+    return any(
+        claim not in theirs and any(claim[1] == stems for _, stems in theirs) for claim in ours
+    )
+
+
+def _replaced_term(kept: str, removed: str) -> str:
+    """Return the one short term in which two notes differ, where no capital would show a name."""
+    if not (letters.is_unspaced(kept) and letters.is_unspaced(removed)):
+        return ""
+    ours, theirs = _differing(letters.tokens(removed), letters.tokens(kept))
+    term, rival = "".join(ours), "".join(theirs)
+    is_short = all(0 < len(part) <= _LONGEST_TERM for part in (ours, theirs))
+    is_word = all(letters.is_unspaced(token) for token in ours + theirs)
+    # The same sound is mostly the same word in the other script.
+    is_other = anyascii(term) != anyascii(rival) and set(ours).isdisjoint(theirs)
+    return term if is_short and is_word and is_other else ""
+
+
+def _differing(ours: list[str], theirs: list[str]) -> tuple[list[str], list[str]]:
+    """Cut off what the two have in common at the start and at the end."""
+    start = _shared_length(ours, theirs)
+    end = _shared_length(ours[start:][::-1], theirs[start:][::-1])
+    return ours[start : len(ours) - end], theirs[start : len(theirs) - end]
+
+
+def _shared_length(ours: list[str], theirs: list[str]) -> int:
+    return len(list(takewhile(bool, map(str.__eq__, ours, theirs))))
 
 
 def _adds_subject(plain: str, named: str) -> bool:
@@ -138,13 +169,19 @@ def _adds_subject(plain: str, named: str) -> bool:
     rest = theirs[2:] if owns else theirs[1:]
     if len(ours) < 2 or ours[:2] != rest[:2]:
         return False
-    return any(wording.fold(word) == theirs[0] for word in _WORD.findall(named) if word.istitle())
+    return any(letters.fold(word) == theirs[0] for word in letters.cut(named) if word.istitle())
 
 
 def _swaps_roles(a: str, b: str) -> bool:
     """Tell "Ann owes Bob" from "Bob owes Ann": the same words, with two of them exchanged."""
-    ours, theirs = wording.words(a), wording.words(b)
+    ours, theirs = letters.tokens(a), letters.tokens(b)
     if Counter(ours) != Counter(theirs):
         return False
-    moved = [index for index, word in enumerate(ours) if word != theirs[index]]
-    return len(moved) == 2 and bool(set(ours[moved[0] + 1 : moved[1]]) - ALL.conjunctions)
+    ours, theirs = _differing(ours, theirs)
+    sizes = range(1, _LONGEST_TERM if letters.is_unspaced("".join(ours)) else 2)
+    return any(
+        theirs == ours[-last:] + ours[first:-last] + ours[:first]
+        and bool(set(ours[first:-last]) - reading(a).conjunctions)
+        for first in sizes
+        for last in sizes
+    )

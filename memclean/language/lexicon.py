@@ -4,115 +4,108 @@ from __future__ import annotations
 
 import calendar
 import re
+from functools import cache, lru_cache
 from itertools import dropwhile
 
-from memclean.language import wording
+from memclean.language import dates
+from memclean.language.detection import is_readable, reading
 from memclean.language.languages import ALL, compiled, either, whole
-from memclean.language.numerals import spelt_out
+from memclean.language.languages.base import Language
+from memclean.language.letters import fold, words
 
-_MONTHS = {word: calendar.month_name[int(n)] for word, n in ALL.month.items()}
-_WEEKDAYS = {
-    word: calendar.day_name[int(n) - 1] for word, n in {**ALL.weekday, **ALL.every_weekday}.items()
-}
-_CALENDAR = _MONTHS | _WEEKDAYS
-_SHORT_CALENDAR = {name[:3].lower(): name for name in _WEEKDAYS.values()} | {
-    word: calendar.month_name[int(n)] for word, n in ALL.short_month.items()
-}
-_GRAMMAR = ALL.small_words | ALL.plain_subject | ALL.fillers
-_CLOCK = re.compile(r"\b(\d{1,2})[:.h](\d\d)(?!\d|[.,]\d)")
-_ISO_DAY = re.compile(r"\b(\d{4})-(\d\d)-(\d\d)\b")
-_THOUSANDS = re.compile(rf"\b(\d+){ALL.thousands}\b")
-# In a price the last zero is padding; in a version it is not.
-_PRICE = re.compile(rf"(?<=[$€£])\d+[.,]\d\d\b|\d+[.,]\d\d(?= ?(?:[$€£]|{ALL.money}))")
+_ISO_MONTH = re.compile(r"(?<!\d)\d{4}[-/](0[1-9]|1[0-2])[-/]\d\d(?!\d)")
+NUMERIC_DAY = re.compile(
+    r"(?<![\d./-])(\d\d?)(?:/|[.-](?=\d\d?[.-]20\d\d|\d\d?\.(?!\d)))(\d\d?)(?!\d)[/.-]?"
+)
 
 
-def figures(text: str, *, generous: bool = False) -> set[str]:
-    """Return a text's figures in one spelling. `generous` adds all that they might stand for."""
-    folded = wording.fold(text)
-    folded = _PRICE.sub(lambda price: re.sub(r"[.,]00$|(?<=[.,]\d)0$", "", price[0]), folded)
-    expanded = _THOUSANDS.sub(r"\g<1>000", folded)
-    written = (re.sub(":00$", "", figure) for figure in wording.numbers(expanded))
-    found = {_plain(part) for figure in written for part in figure.split(":")}
-    found |= spelt_out(_THOUSANDS.sub("0", text.lower()), ALL) - {"0", "1"}
-    if not generous:
-        return found - {str(int(month)) for _, month, _ in _ISO_DAY.findall(folded)}
-    found |= spelt_out(text, ALL, ordinals=True)
-    found |= {
-        ALL.loose_numbers[word] for word in wording.words(folded) if word in ALL.loose_numbers
-    }
-    found |= {_plain(part) for clock in _CLOCK.findall(folded) for part in clock}
-    found |= set(_THOUSANDS.findall(folded))
-    # The same hour on a clock of 12 or of 24.
-    found |= {str(int(hour) - 12) for hour, _ in _CLOCK.findall(folded) if int(hour) > 12}
-    if re.search(ALL.after_noon, folded):
-        found |= {str(hour + 12) for hour in range(1, 12) if str(hour) in found}
-    return found
+@cache
+def _calendar(language: Language, *, short: bool = False) -> dict[str, str]:
+    months = {**language.short_month, **language.month} if short else language.month
+    days = {**language.weekday, **language.every_weekday}
+    found = {word: calendar.month_name[int(number)] for word, number in months.items()}
+    found |= {word: calendar.day_name[int(number) - 1] for word, number in days.items()}
+    return {name[:3].lower(): name for name in calendar.day_name if short} | found
 
 
-def calendar_words(text: str, *, generous: bool = False) -> set[str]:
+@lru_cache(maxsize=1 << 15)
+def calendar_words(text: str, *, generous: bool = False) -> frozenset[str]:
     """Return the months and weekdays named, in English. `generous` adds the doubtful ones."""
-    words = wording.words(text if generous else whole(either(ALL.doubtful_month)).sub("", text))
-    found = {_CALENDAR[word] for word in words if word in _CALENDAR}
-    found |= {calendar.month_name[int(m)] for _, m, _ in _ISO_DAY.findall(text) if 0 < int(m) <= 12}
+    language = reading(text)
+    names, read = _calendar(language, short=True), dates.prepared(text)
+    months = {int(month) for month in _ISO_MONTH.findall(read)}
     if generous:
-        found |= {_SHORT_CALENDAR[word] for word in words if word in _SHORT_CALENDAR}
-    return found
+        found = whole(either(names)).findall(f"{read} {fold(text)}")
+        months |= {int(part) for day in NUMERIC_DAY.findall(read) for part in day}
+    else:
+        plain = dates.prepared(whole(language.no_month).sub("", text))
+        found = whole(either(_calendar(language))).findall(plain)
+        found += whole(either(names)).findall(" ".join(dates.time_phrases(text)))
+    numbered = {calendar.month_name[month] for month in months if 0 < month <= 12}
+    return frozenset({names[word] for word in found} | numbered)
+
+
+def is_calendar_word(word: str, text: str) -> bool:
+    """Tell whether a word of the text is a month or a weekday there, and no name."""
+    name = _calendar(reading(text), short=True).get(word)
+    return name in calendar_words(text) or (name is not None and word not in reading(text).doubtful)
 
 
 def translations(name: str) -> set[str]:
-    return {word for word, row in ALL.names.items() if row == ALL.names.get(name)}
+    row = ALL.names.get(name, name)
+    return {row} | {word for word, label in ALL.names.items() if label == row}
 
 
-def stems_without_denial(text: str) -> set[str]:
-    plain = whole(ALL.auxiliary).sub("", wording.without_denials(text))
-    return {word.removesuffix("s")[:4] for word in wording.words(plain)}
+@lru_cache(maxsize=1 << 15)
+def denial_and_stems(text: str, language: Language) -> tuple[int, frozenset[str]]:
+    """Return how many denials the text has, and the stems of its other words."""
+    plain, denials = whole(language.denial).subn("", fold(text))
+    plain = whole(language.auxiliary).sub("", plain)
+    return denials, frozenset(word.removesuffix("s")[:4] for word in words(plain))
 
 
-def content_words(text: str) -> list[str]:
+def content_words(text: str, language: Language | None = None) -> list[str]:
     """Return, in order, the words that are more than grammar."""
-    return [word for word in wording.words(text) if word not in _GRAMMAR]
+    language = language or reading(text)
+    grammar = language.small_words | language.plain_subject
+    return [word for word in words(text) if word not in grammar]
 
 
 def after_plain_subject(text: str) -> list[str]:
     """Return the words that follow an opening which names nobody, such as "The user now"."""
-    return list(dropwhile(ALL.plain_subject.__contains__, wording.words(text)))
+    return list(dropwhile(reading(text).plain_subject.__contains__, words(text)))
 
 
 def opens_with_a_thing(text: str) -> bool:
     """Tell "The rent" and "Her rent" from "The user", and from a note with no subject."""
-    return bool(whole(ALL.a_thing).match(wording.fold(text)))
+    return bool(whole(reading(text).a_thing).match(fold(text)))
 
 
 def opens_with_the_user(text: str) -> bool:
-    return bool(whole(ALL.the_user).match(wording.fold(text)))
+    return bool(whole(reading(text).the_user).match(fold(text)))
 
 
 def opens_with_a_relative(text: str) -> bool:
-    return bool(whole(ALL.a_relative).match(wording.fold(text)))
+    return bool(whole(reading(text).a_relative).match(fold(text)))
 
 
 def opens_with_a_name(text: str) -> bool:
     """Tell "Ivo doesn't smoke" from "Quit smoking": a capitalised word, then a verb's opening."""
-    found = compiled(rf"(?!{ALL.adverb} )(\w+) {ALL.after_a_name}\b").match(text)
-    return found is not None and found[1].istitle() and bool(content_words(found[1]))
+    language = reading(text)
+    found = compiled(rf"(?!(?i:{language.adverb}) )(\w+) {language.after_a_name}\b").match(text)
+    return found is not None and found[1].istitle() and bool(content_words(found[1], language))
 
 
 def pauses(text: str) -> bool:
-    return bool(whole(ALL.pause).search(wording.fold(text)))
+    return bool(whole(reading(text).pause).search(fold(text)))
 
 
 def recurs(text: str) -> bool:
     """Tell a habit ("Saturday afternoons") from one occasion."""
-    folded = wording.fold(text)
-    return bool(whole(ALL.recurrence).search(folded)) and not whole(ALL.points_at_a_day).search(
-        folded
-    )
+    language, folded = reading(text), fold(text)
+    is_habit = is_readable(text) and whole(language.recurrence).search(folded)
+    return bool(is_habit) and not whole(language.points_at_a_day).search(folded)
 
 
 def reports_its_day(text: str) -> bool:
-    return bool(whole(ALL.its_day).search(wording.fold(text)))
-
-
-def _plain(figure: str) -> str:
-    """Drop the zero that pads an hour or a day."""
-    return figure[1:] if re.fullmatch(r"0\d", figure) else figure
+    return bool(whole(reading(text).its_day).search(fold(text)))

@@ -3,7 +3,7 @@
 import re
 
 from memclean.language.languages import ALL
-from memclean.language.wording import fold
+from memclean.language.letters import fold
 
 _CLOSERS = "\"'”’»)）」』"
 _ITEM = r"\(?\d{1,2}[.)]\s+|[(（]\d{1,2}[)）]|\d{1,2}、"
@@ -38,7 +38,7 @@ def _runs_on(text: str, start: int, stop: re.Match[str]) -> bool:
     word = fold(before[0])
     if word.isdigit() and len(word) <= 2:
         is_item = _ONLY_A_MARKER.fullmatch(text, start, stop.end() + 1)
-        return bool(is_item) or after[1].islower()
+        return bool(is_item) or after[1].islower() or fold(after[1]) in ALL.month
     if re.fullmatch(r"(?:[a-z]\.)+[a-z]", word):
         return not after[1].istitle()
     return word in ALL.abbreviations or bool(re.fullmatch("[A-Z]", before[0]))

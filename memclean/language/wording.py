@@ -4,14 +4,22 @@ import re
 import unicodedata
 from functools import lru_cache
 
-from memclean.language.languages import ALL, whole
+from memclean.language.detection import reading
+from memclean.language.languages import ALL, compiled, whole
+from memclean.language.letters import SPACED_WORD, fold, words
+
+__all__ = [
+    "addresses", "announces_change", "denials", "fold", "names", "normalise", "numbers", "words",
+]  # fmt: skip
 
 _PLAIN_WORD = re.compile(r"[¡¿(]?[^\W\d_]+(?:['’][^\W\d_]+)?[.,;:!?)]?")
-_WORD = re.compile(r"\w+")
-_ADDRESS = re.compile(r"(?:https?://|www\.)\S*[\w/]|[\w.+-]{1,64}@[\w-]+(?:\.[\w-]+)+")
+_ADDRESS = re.compile(
+    r"(?:https?://|www\.)[^\s，。；）]*[\w/]|[a-zA-Z0-9_.+-]{1,64}@[a-zA-Z0-9-]+(?:\.[a-zA-Z0-9-]+)+"
+)
 _NUMBER = re.compile(r"\d+(?:[.,:]\d+)*")
-_SENTENCE_START = re.compile(r"(?:^|[.!?:]\s+)\W*(\w+)")
-_GROUPED_DIGITS = re.compile(r"[1-9]\d{0,2}(?:([.,])\d{3})(?:\1\d{3})*")
+_SENTENCE_START = re.compile(r"(?:^|[.!?:]\s+|\n)\W*(\w+)")
+_GROUPED = re.compile(r"([1-9]\d{0,2}([.,])\d{3}(?:\2\d{3})*)(?:(?!\2)[.,](\d+))?")
+_LOOK_BEHIND = 40
 
 
 @lru_cache(maxsize=1 << 15)
@@ -24,37 +32,24 @@ def normalise(text: str) -> str:
     return " ".join(w.lower() if _PLAIN_WORD.fullmatch(w) else w for w in tidy.split(" "))
 
 
-def fold(text: str) -> str:
-    """Drop case and accents."""
-    if text.isascii():
-        return text.lower()
-    parts = unicodedata.normalize("NFKD", text.casefold())
-    return "".join(part for part in parts if not unicodedata.combining(part))
-
-
-def words(text: str) -> list[str]:
-    return _WORD.findall(fold(text))
-
-
 def numbers(text: str) -> set[str]:
-    """Return the figures, spelt alike whether they were written 1,200 or 1200, and 2.5 or 2,5."""
-    return {
-        re.sub(r"[.,]", "", found) if _GROUPED_DIGITS.fullmatch(found) else found.replace(",", ".")
-        for found in _NUMBER.findall(text)
-    }
+    """Return the figures, spelt alike whether they were written 1,250.5, 1.250,5 or 1250.5."""
+    return set(map(_ungrouped, _NUMBER.findall(text)))
+
+
+def _ungrouped(figure: str) -> str:
+    if grouped := _GROUPED.fullmatch(figure):
+        return grouped[1].replace(grouped[2], "") + (f".{grouped[3]}" if grouped[3] else "")
+    return figure.replace(",", ".")
 
 
 def denials(text: str) -> set[str]:
-    return set(whole(ALL.denial).findall(fold(text)))
-
-
-def without_denials(text: str) -> str:
-    return whole(ALL.denial).sub("", fold(text))
+    return set(whole(reading(text).denial).findall(fold(text)))
 
 
 def announces_change(text: str) -> bool:
     """Tell whether the note has words of change, such as "no longer" or "switched"."""
-    return bool(whole(ALL.change).search(fold(text)))
+    return bool(whole(reading(text).change).search(fold(text)))
 
 
 def addresses(text: str) -> set[str]:
@@ -66,7 +61,19 @@ def names(text: str) -> set[str]:
     starts = {match.start(1) for match in _SENTENCE_START.finditer(text)}
     found = {
         fold(match[0])
-        for match in _WORD.finditer(text)
+        for match in SPACED_WORD.finditer(text)
         if any(letter.isupper() for letter in match[0][match.start() in starts :])
+        and not _is_plain_noun(match)
     }
     return found - ALL.not_names
+
+
+def _is_plain_noun(word: re.Match[str]) -> bool:
+    language = reading(word.string)
+    if not (language.capital_nouns and language is not ALL and word[0].istitle()):
+        return False
+    before = fold(word.string[max(0, word.start() - _LOOK_BEHIND) : word.start()])
+    return bool(
+        compiled(rf"\b{language.before_a_noun} $").search(before)
+        or compiled(language.noun).fullmatch(fold(word[0]))
+    )

@@ -5,8 +5,9 @@ from difflib import get_close_matches
 
 from memclean.core.notes import Note, text_fault
 from memclean.language.dates import CALENDAR_WORD, is_tied_to_day
-from memclean.language.languages import ALL
-from memclean.language.numerals import spelt_out
+from memclean.language.detection import reading
+from memclean.language.figures import figures, missing_quantity
+from memclean.language.letters import stems
 from memclean.language.wording import addresses, denials, names, numbers, words
 
 # A text in another language, or one that invents or drops a clause, falls below this share.
@@ -58,27 +59,25 @@ def _unfit(text: str) -> str:
 def _missing(part: str, whole: str, verb: str) -> str:
     """Name something that `part` says and `whole` does not."""
     absent = (
-        (numbers(part) - numbers(whole))
+        (_amounts(part) - _amounts(whole))
         | (addresses(part) - addresses(whole))
-        | ((names(part) | _subject(part) | _number_words(part)) - set(words(whole)))
+        | ((names(part) | _subject(part)) - set(words(whole)))
         | (set() if denials(whole) else denials(part))
     )
     if absent:
         return f"it {verb} {min(absent)!r}"
-    stems, theirs = _stems(part), _stems(whole)
-    if len(stems & theirs) < _SHARED_WORDS * len(stems):
+    if quantity := missing_quantity(whole, part):
+        return f"it {verb} {quantity!r}"
+    ours, theirs = stems(part, _STEM), stems(whole, _STEM)
+    if len(ours & theirs) < _SHARED_WORDS * len(ours):
         return f"it {verb} too many words, or changes the language"
     return ""
 
 
-def _number_words(text: str) -> set[str]:
-    return {w for w in words(text) if w in ALL.amounts or spelt_out(w, ALL) - {"0", "1"}}
+def _amounts(text: str) -> set[str]:
+    return {*numbers(text), *figures(text), *reading(text).amounts.intersection(words(text))}
 
 
 def _subject(text: str) -> set[str]:
     """A first word is capitalised whether or not it is a name, so it must be taken for one."""
-    return set(words(text)[:1]) - ALL.openers if text[:1].isupper() else set()
-
-
-def _stems(text: str) -> set[str]:
-    return {word[:_STEM] for word in words(text) if len(word) >= _STEM}
+    return set(words(text)[:1]) - reading(text).openers if text[:1].isupper() else set()

@@ -29,7 +29,7 @@ from memclean.judges.embedded.decide import Calibration
 from memclean.judges.embedded.labels import Hint
 
 WEIGHTS = Path(__file__).parent / "weights"
-VERSION = 1  # raise it when a change to the code, guards included, changes any verdict
+VERSION = 2  # raise it when a change to the code, guards included, changes any verdict
 MAX_TOKENS = 160  # of one note, or about 100 words
 _TOO_LONG = f"The embedded judge reads notes of up to {MAX_TOKENS} tokens (about 100 words)."
 _FEWEST_TO_TYPIFY = 20  # notes; a smaller scope says too little about its kind

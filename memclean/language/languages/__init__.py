@@ -6,23 +6,35 @@ from dataclasses import fields
 from functools import cache
 from typing import Any
 
-from memclean.language.languages import english, spanish
+from memclean.language.languages import chinese, english, french, german, portuguese, spanish
 from memclean.language.languages.base import Language
 
 LANGUAGES = (
     english.LANGUAGE,
     spanish.LANGUAGE,
+    chinese.LANGUAGE,
+    german.LANGUAGE,
+    french.LANGUAGE,
+    portuguese.LANGUAGE,
 )
 
 _FIELD = re.compile(r"<([a-z_]+)>")
-# Anywhere but inside a word.
-EDGE = r"(?:(?<!\w)|(?!\w))"
+# Anywhere but inside a word of Latin letters.
+_EDGE = r"(?:(?<!\w)|(?!\w))"
 
-compiled = cache(re.compile)
+
+@cache
+def compiled(pattern: str) -> re.Pattern[str]:
+    return re.compile(pattern)
 
 
 def either(words: Iterable[str]) -> str:
     """Return a pattern for any of the words, longest first."""
+    return _either(frozenset(words))
+
+
+@cache
+def _either(words: frozenset[str]) -> str:
     ordered = sorted(words, key=lambda word: (-len(word), word))
     return f"(?:{'|'.join(map(re.escape, ordered)) or '(?!)'})"
 
@@ -54,7 +66,7 @@ def mixed(*languages: Language) -> Language:
 @cache
 def whole(phrase: str) -> re.Pattern[str]:
     """Compile a phrase so that it neither starts nor ends inside a word."""
-    return re.compile(f"{EDGE}(?:{phrase}){EDGE}")
+    return re.compile(f"{_EDGE}(?:{phrase}){_EDGE}", re.ASCII)
 
 
 ALL = mixed(*LANGUAGES)

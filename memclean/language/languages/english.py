@@ -1,20 +1,31 @@
 """English."""
 
-from memclean.language.languages.base import Language, listed, numbered, table
+from memclean.language.languages.base import COUNT, DAY, Language, listed, numbered, table
 
-_DAY = r"\d{1,2}<ordinal>?"
-_YEAR = r"(?:,? (?:of )?20\d\d)"
+_YEAR = r"(?:[.,]? (?:of )?20\d\d)"
 _MONTH = "(?:<month>|<short_month>)"
 _UNITS = "<unit>s?"
+# "2 hours a day" is a rate, and no length.
+_NO_RATE = "(?! (?:an?|<per>) <unit>)"
+_SPAN_LEAD = "(?:in|for|within|next)"
 _PERIOD = "(?:weekend|week|month|year)"
 
 LANGUAGE = Language(
     code="en",
     bare_nouns=True,
-    small_words=listed(
-        "the of in and is an that with for to his her on at my it has user are from i"
+    telltales=listed(
+        """a no not never as by or but be been will would can does do did had he she they we you
+        their its this these who which when what after before about until every all also only now
+        than then into out up over me am us likes loves hates prefers wants needs uses lives works
+        takes owns keeps runs plays speaks drinks eats drives ago one two three day days week
+        month year next last new die sin son war hat per non van med op col"""
     ),
-    fillers=listed("have was were so very"),
+    day_words=listed("today tonight tomorrow yesterday"),
+    spelling=r"\w{2,}(?:ed|ly|ght|ness|ould)|\w{3,}ing|th\w+|wh\w+|\w+['’](?:s|t)",
+    small_words=listed(
+        """the of in and is an that with for to his her on at my it has user are from i have was
+        were so very"""
+    ),
     conjunctions=listed("and or"),
     openers=listed("the a an user he she they his her their"),
     plain_subject=listed(
@@ -29,18 +40,43 @@ LANGUAGE = Language(
         germany germany, spain spain, england england, scotland scotland, switzerland switzerland,
         sweden sweden, greece greece, netherlands netherlands, morocco morocco, london london,
         geneva geneva, new new, christmas christmas, easter easter, european european,
-        british british uk, ups ups, vat vat"""
+        british british uk, ups ups, vat vat, china china, japan japan, japanese japanese,
+        france france, italy italy, italian italian, portuguese portuguese, brazil brazil,
+        lisbon lisbon, munich munich, vienna vienna, cologne cologne, singapore singapore,
+        usa usa us, wechat wechat, alipay alipay, chinese mandarin"""
     ),
-    numbers={},
-    not_numbers=listed("o"),
+    not_numbers=listed("o second"),
     loose_numbers=table(
-        """0 midnight, 1 a an single, 2 twice both couple pair double twins, 10 decade,
+        """0 midnight, 1 a an single once, 2 second twice both couple pair double twins, 10 decade,
         12 dozen noon midday, 15 quarter, 30 half"""
     ),
     amounts=listed("half twice"),
-    thousands="k| thousand",
-    money="eur|dol|peso",
-    after_noon=r"p\.?m\b|afternoon|evening|night",
+    scales=table("1000 k thousand, 1000000 million, 1000000000 billion bn"),
+    measures=table(
+        """mcg microgram micrograms, mg milligram milligrams, g gram grams, kg kilogram kilograms
+        kilo kilos, lb lbs, lb/GBP pound pounds, oz ounce ounces, t ton tons tonne tonnes,
+        ml millilitre millilitres milliliter milliliters, l litre litres liter liters,
+        gal gallon gallons, mm millimetres millimeters, cm centimetres centimeters,
+        m metre metres meter meters, km kilometre kilometres kilometer kilometers, mi mile miles,
+        ft foot feet, inch inch inches, ha hectare hectares, acre acre acres,
+        kB kilobytes, MB megabyte megabytes, GB gigabyte gigabytes, TB terabyte terabytes,
+        Mbit megabit megabits, Gbit gigabit gigabits, W watt watts, V volt volts, % percent,
+        °C celsius, °F fahrenheit, °C/°F degree degrees, ms millisecond milliseconds,
+        seconds second seconds sec secs, minutes minute minutes mins, hours hour hours hr hrs,
+        days day days, weeks week weeks, months month months, years year years,
+        EUR euro euros, USD/CAD/AUD/SGD dollar dollars bucks, GBP quid, CNY yuan rmb, JPY yen,
+        CHF franc francs, INR rupee rupees, MXN peso pesos, BRL reais, cent cent cents"""
+    ),
+    zones={
+        "pacific time": "PT",
+        "eastern time": "ET",
+        "central european time": "CET",
+        "china time": "UTC+8",
+        "beijing time": "UTC+8",
+    },
+    per="per|every|each",
+    hour_mark=r"o['’]clock|[ap]\.?m",
+    after_noon=r"\d*p\.?m|(?:afternoon|evening|(?:to)?night)s?",
     denial=r"not?|never|cannot|without|\w+n['’]t",
     auxiliary="do|does|did|longer|anymore|is|are|was|were|has|have|had|can|will",
     the_user="(?:the )?user ",
@@ -93,46 +129,69 @@ LANGUAGE = Language(
         december"""
     ),
     short_month=numbered("jan, feb, mar, apr, may, jun, jul, aug, sep sept, oct, nov, dec"),
-    doubtful_month=listed("may"),
+    doubtful=listed("april may june august"),
+    no_month="may",
     weekday=numbered("monday, tuesday, wednesday, thursday, friday, saturday, sunday"),
     every_weekday=numbered("mondays, tuesdays, wednesdays, thursdays, fridays, saturdays, sundays"),
     unit=table("hours hour, days day night, weeks week, months month, years year"),
     ordinal="st|nd|rd|th",
-    date_filler="of|the",
     range_joint="to|through|and",
+    date_lead="on|by|until|till|due|before|from|to|through|of|since|for|<weekday>,?",
     calendar_day=(
-        rf"(?:{_DAY} ?[-–] ?)?{_DAY} (?:of )?{_MONTH}\b{_YEAR}?"
-        rf"|{_MONTH}\.? (?:the )?{_DAY}(?: ?(?:[-–]|<range_joint>) ?{_DAY}(?!:))?\b{_YEAR}?"
+        rf"(?:{DAY} ?(?:[-–]|to) ?)?{DAY} (?:of )?{_MONTH}\b{_YEAR}?"
+        rf"|{_MONTH}\.? (?:the )?{DAY}(?: ?(?:[-–]|<range_joint>) ?{DAY}(?!:))?\b{_YEAR}?"
     ),
     whole_month=(
-        f"{_MONTH}{_YEAR}|(?:in|by|until|till|through|for|of|this|next|early|mid|late)[ -]<month>"
-        rf"\b(?! (?:the )?{_DAY}\b){_YEAR}?"
+        f"{_MONTH}{_YEAR}|(?:in|by|until|till|through|this|next|early|mid|late|(?:end|rest) of"
+        rf"|(?:for|(?<!as )of)(?! <doubtful>))[ -]<month>\b(?!['’]s| (?:the )?{DAY}\b){_YEAR}?"
     ),
     whole_year=r"(?:in|by|until) 20\d\d",
-    day_of_month=rf"the \d{{1,2}}<ordinal>(?! (?:of )?{_MONTH}\b|[/.-]\d)",
+    day_of_month=(
+        rf"the \d{{1,2}}<ordinal>(?! (?:of )?{_MONTH}\b|[/.-]\d| (?:floor|time|grade|edition|place"
+        "|birthday|anniversary|century|version|attempt|street|avenue|percentile))"
+    ),
     day_after_tomorrow="day after tomorrow",
     today="today|tonight|this (?:morning|afternoon|evening)",
     tomorrow="tomorrow",
     coming_weekday="(?<!every )(?<!each )(?:next )?<weekday>",
     period=f"(?:this|next|coming|end of(?: the)?|rest of the) {_PERIOD}",
-    span=rf"(?:next )?(?:\d{{1,3}}|<one>)[ -](?:<more> )?{_UNITS}",
+    next_day="the (?:next|following) (?:day|morning)|the (?:day|morning) after(?! tomorrow)",
+    span=(
+        rf"(?:(?:next )?{COUNT}(?: <and_a_half>)?[ -](?:more )?{_UNITS}|half an? <unit>"
+        rf"|(?:(?<=\bin )|(?<=for )|(?<=within ))<one> <unit>)\b(?: <and_a_half>)?{_NO_RATE}"
+    ),
+    span_from_now=f"{_SPAN_LEAD} <span>",
     one=listed("a an"),
-    more="more",
+    and_a_half="and a half",
+    half="half",
     following="next|coming|following",
     weekend="weekend",
-    span_lead="in|for|within|next",
-    start_lead="(?:since|from|after|starting|beginning|as of)(?: (?:on|in|this|next|the))*",
+    start_lead=(
+        "(?:since|from|after|starting|beginning|as of|as at|effective|starts|begins)"
+        "(?: (?:on|in|at|this|next|the))*"
+    ),
+    start_trail=" onwards?",
+    past=(
+        r"(?<!\bis )(?<!are )(?<!\bbe )(?<!being )\w{2,}[^e\W]ed|was|were|had|did|went|took|got"
+        "|made|ran|came|gave|bought|sold|paid|broke|fell|lost|won|met|saw|sent|found|began|became"
+        "|wrote|left|spent|underwent"
+    ),
+    plan=(
+        r"will|needs?|must|should|ha(?:s|ve) to|plans?|intends?|wants?|remind\w*|due|until|booked"
+        "|appointment|expect(?:s|ing)|(?:scheduled|planned) (?:for|on|at|to)|going to"
+    ),
     looks_back="yesterday|last (?:weekend|<unit>|<weekday>)|ago|recently|just",
     its_day="today|yesterday|last night|this (?:morning|afternoon|evening)",
     points_at_a_day="today|tonight|tomorrow|yesterday|this|next|last",
     unplaceable=(
         "spring|summer|autumn|(?:this|next|the) fall|winter|christmas|easter|quarter|q[1-4]"
         f"|semester|further notice|(?:few|several|couple of) {_UNITS}|(?:a|any) <weekday>"
+        "|mondays? (?:to|through) friday"
     ),
     unread=(
         r"(?!may\b)<month>|jan|feb|apr|aug|sept?|oct|nov|dec|\d{1,2}<ordinal>|days"
         "|(?:week|month|year|wk|mo|yr)s?|fortnight|next|following"
         r"|(?:to|until|till|through) \d{1,2}\b(?![:.]\d| ?[ap]\.?m)"
-        r"|\w+ty[ -]§|§ ?(?:[-–]|to|and) ?may"
+        r"|half|(?:for|of|to) may|§ ?(?:[-–]|to|and) ?may"
     ),
 )
