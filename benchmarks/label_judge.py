@@ -79,10 +79,15 @@ class Labels:
                 for n in ids
                 if self.fact(ids[n]) in self.accounted_by(note_id) - {self.fact(note_id)}
             ]
-            if label == "expired":
-                reply["passing"].append({"reason": "A plan.", "note": number})
+            if label in ("expired", "junk"):
+                listed = reply["passing" if label == "expired" else "junk"]
+                listed.append({"reason": f"It is {label}.", "note": number})
+            elif label == "partial" and (later := [n for n in by if n > number]):
+                reply["outdated"].append(outdated(number, later, self.truth[note_id]["old"]))
             elif label == "superseded" and (later := [n for n in by if n > number]):
                 reply["outdated"].append(outdated(number, later))
+            elif label == "superseded" and by:  # an echo, which reads as the latest word
+                reply["outdated"] += [outdated(n, [number]) for n in by]
             elif label == "duplicate" and by:
                 reply["duplicates"].append(duplicate(number, by[-1], equal=False))
             elif equals:

@@ -50,9 +50,9 @@ def api():
 
 @pytest.fixture
 def llm(api, monkeypatch):
-    """Make the loopback server the judge of every command."""
+    """Make the loopback server the judge of every command, and have outdated notes removed."""
     settings = {"JUDGE": "openai", "MODEL": "local", "BASE_URL": f"{api.url}/v1", "NOW": NOW}
-    for name, value in settings.items():
+    for name, value in (settings | {"OUTDATED": "remove", "SKIP": "junk"}).items():
         monkeypatch.setenv(f"MEMCLEAN_{name}", value)
     return api
 

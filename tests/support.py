@@ -51,7 +51,9 @@ def texts_in(path):
     return [note["text"] for note in read_lines(path)]
 
 
-def script(covers=(), same=(), replaces=(), trims=(), merges=(), passing=(), unsure=(), spanish=()):
+def script(
+    covers=(), same=(), replaces=(), trims=(), merges=(), passing=(), unsure=(), spanish=(), junk=()
+):
     """Return a judge's reply function. Pairs are (note, the note that accounts for it)."""
 
     def reply(notes):
@@ -72,7 +74,8 @@ def script(covers=(), same=(), replaces=(), trims=(), merges=(), passing=(), uns
         answer["unsure"] = [
             {"reason": "Hard to say.", "notes": n} for p in unsure for n in found(*p)
         ]
-        answer["passing"] = [{"reason": "", "note": n} for text in passing for (n,) in found(text)]
+        for name, texts in (("passing", passing), ("junk", junk)):
+            answer[name] = [{"reason": "", "note": n} for text in texts for (n,) in found(text)]
         answer["translations"] = [{"note": n, "text": b} for a, b in spanish for (n,) in found(a)]
         return answer
 
@@ -87,9 +90,14 @@ def hermes_labels():
     return Labels(read_lines(HERMES / "notes.jsonl"), truth)
 
 
-def scripted(store, reply=USUAL, config=None, **settings):
+def by_default(store, reply=USUAL, config=None, **settings):
     """Open a store with a judge that answers through `reply`."""
     return open_store(store, config=config, judge=ReplyingJudge(reply), **{"now": NOW, **settings})
+
+
+def scripted(store, reply=USUAL, config=None, **settings):
+    """The same, but outdated notes are removed and junk is left."""
+    return by_default(store, reply, config, **{"outdated": "remove", "skip": "junk", **settings})
 
 
 def causes(report):

@@ -249,7 +249,7 @@ def test_files_of_format_1_open_whole(cli, llm, store, tmp_path):
 
 
 def test_a_later_format_is_refused(cli, tmp_path):
-    (tmp_path / "plan.json").write_text(json.dumps({"format": 2}))
+    (tmp_path / "plan.json").write_text(json.dumps({"format": 3}))
     assert "upgrade memclean" in cli("apply", "plan.json", code=1).stderr
 
 

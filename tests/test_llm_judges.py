@@ -26,6 +26,8 @@ MANY = [
 def judge(request, api, monkeypatch):
     monkeypatch.setenv("ANTHROPIC_API_KEY", "good-key")
     monkeypatch.setenv("OPENAI_API_KEY", "good-key")
+    monkeypatch.setenv("MEMCLEAN_OUTDATED", "remove")
+    monkeypatch.setenv("MEMCLEAN_SKIP", "junk")
     api.wrap = claude_message if request.param == "claude" else chat_completion
     where = ["--base-url", api.url]
     if request.param == "openai":

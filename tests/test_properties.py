@@ -16,7 +16,8 @@ from benchmarks.sets import read_lines
 from memclean import MemcleanError
 from memclean.core.notes import parse_time
 from memclean.language.dates import last_day, mentions_time
-from memclean.language.wording import normalise, words
+from memclean.language.letters import words
+from memclean.language.wording import normalise
 from memclean.stores.json_files import _JsonFile
 from memclean.vault import archive, snapshots
 from tests.support import NOW, day, scripted, write_notes

@@ -190,7 +190,7 @@ def test_expiry_is_noticed_on_its_day_without_the_judge(clean, store):
 
 
 def test_a_stated_expiration_date_needs_no_judge(clean):
-    dates = ("2026-10-25", "2026-10-26", "2026-01-01T00:00:00")
+    dates = ("2026-10-24", "2026-10-25", "2026-01-01T00:00:00")
     report = clean(*((f"note {d[5:]}x", {"expiration_date": d}) for d in dates), reply=script())
     assert outcome(report) == {"n0": ("expired", None)}
 

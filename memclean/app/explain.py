@@ -73,7 +73,7 @@ def _story(workspace: Workspace, note: Note, present: bool) -> NoteStory:
     ]
     skipped = [skip for skip in (clean[1].skipped if clean else ()) if note.id in skip.ids]
     created = note.created.isoformat() if note.created else None
-    return NoteStory(note.id, note.text, present, created, history, skipped)
+    return NoteStory(note.id, note.whole, present, created, history, skipped)
 
 
 def explain_pair(workspace: Workspace, first: str, second: str) -> PairStory:
@@ -129,6 +129,9 @@ def _cause(
     ids = {pair.older.id, pair.newer.id}
     if verdict and verdict.relation in UNRELATED:
         return Cause.BOTH_STAND, "the judge found that each says something of its own"
+    for note, other in (pair[:2], pair[1::-1]):
+        if note.annotation and note.annotation.source == other.id:
+            return Kind.ANNOTATED, f"{note.id} is outdated, and carries the other's words"
     if report is None:
         return "not_judged", "no clean has run yet"
     skips = [s for s in report.skipped if s.cause not in (Cause.BOTH_STAND, Cause.OTHER_SCOPE)]
@@ -162,7 +165,7 @@ def explain_question(workspace: Workspace, text: str) -> Ranking:
             "id": n.id,
             "score": round(scores[n.id], 4),
             "day": str(n.day),
-            "text": n.text,
+            "text": n.whole,
         }
         for rank, n in enumerate(notes, 1)
     ]

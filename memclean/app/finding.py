@@ -3,7 +3,7 @@
 from memclean.app.workspace import Workspace
 from memclean.core.errors import MemcleanError
 from memclean.core.notes import Note, read_note, text_of
-from memclean.language.wording import fold
+from memclean.language.letters import fold
 
 _NOTES_OFFERED = 5
 

@@ -20,7 +20,7 @@ def make_plan(
     questions = read_questions(settings.questions) if settings.questions and not focus else []
     consultation = workspace.consultation()
     with workspace.store.read() as view:
-        reader = workspace.reader(view, statements, focus)
+        reader = workspace.reader(view, statements, focus, trusted=workspace.judge.trusted)
         outcome = work_out(reader, consultation, workspace.search, settings.max_remove)
     plan = replace(
         empty_plan(workspace, reader.count),
@@ -31,7 +31,9 @@ def make_plan(
         expects=outcome.expects,
         usage=consultation.usage,
     )
-    return gate(workspace.examiner(questions), plan) if questions and plan.changes else (plan, None)
+    if not questions or not plan.changes:
+        return plan, None
+    return gate(workspace.examiner(questions), plan, outcome.withdrawals)
 
 
 def empty_plan(workspace: Workspace, notes: int) -> Plan:

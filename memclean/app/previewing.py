@@ -7,8 +7,9 @@ from memclean.app.workspace import Workspace
 from memclean.cleaning.candidates import Candidates
 from memclean.cleaning.neighbours import Search
 from memclean.cleaning.planning.duplicates import exact_groups
+from memclean.cleaning.questions.junk import JUNK
 from memclean.cleaning.scopes import ScopeNotes
-from memclean.core.verdicts import Findings, Pass
+from memclean.core.verdicts import NO, Ask, Findings, Pass
 from memclean.judges.dialogue import estimate_tokens
 from memclean.judges.packing import clusters
 
@@ -34,7 +35,10 @@ def preview(workspace: Workspace) -> Preview:
 
 def _groups(scope: ScopeNotes, search: Search) -> list[dict[str, Any]]:
     found = [(Pass.EXACT, tuple(copies), 0) for copies in exact_groups(scope.notes)]
-    for request in clusters(Candidates(scope, search).open_work(scope.draft(Findings()))):
+    # The clusters are shown as if the judge found no junk, which can only thin them out.
+    sifting = [Ask(note, JUNK) for note in scope.notes]
+    draft = scope.draft(Findings(note_verdicts={ask.key: NO for ask in sifting}))
+    for request in clusters(Candidates(scope, search).open_work(draft)):
         found_by = request.pairs[0].found_by if request.pairs else Pass.NEIGHBOURHOOD
         found.append((found_by, request.notes, estimate_tokens(request)))
     return [

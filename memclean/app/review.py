@@ -13,25 +13,16 @@ from memclean.app.history import last_clean
 from memclean.app.planning import empty_plan
 from memclean.app.recording import started
 from memclean.app.workspace import Workspace
-from memclean.cleaning.planning.holds import Rules, protection
+from memclean.cleaning.planning.holds import protection
 from memclean.core.changes import compose
 from memclean.core.errors import MemcleanError, UsageError
 from memclean.core.notes import Note, digest_of, read_note, text_fault
-from memclean.core.plans import AWAITING_APPROVAL, Cause, Change, Kind, Skip
+from memclean.core.plans import AWAITING_APPROVAL, Change, Kind, Skip
 from memclean.core.records import Table
 from memclean.core.report import Report
 from memclean.core.selection import user_of
 from memclean.core.vetoes import Veto, Vetoes
 
-_FOR_A_PERSON = AWAITING_APPROVAL | {
-    Cause.UNSURE,
-    Cause.METADATA,
-    Cause.SPEAKER,
-    Cause.WILL_EXPIRE,
-    Cause.CHAIN,
-    Cause.REWRITE_REFUSED,
-    Cause.NO_EMBEDDER,
-}
 _REASON = "Decided in review."
 
 
@@ -72,17 +63,26 @@ def open_items(workspace: Workspace) -> list[Item]:
     for skip in skips:
         item = Item(skip, tuple(notes[note] for note in skip.ids if note in notes))
         first, last = skip.ids[0], skip.ids[-1]
-        vetoed = vetoes.between(first, last) if first != last else vetoes.alone(first, Kind.EXPIRED)
-        if tuple(note.text for note in item.notes) == skip.texts and not vetoed:
+        vetoed = vetoes.between(first, last) if first != last else vetoes.alone(first, _alone(skip))
+        if _unchanged(item) and not vetoed:
             items[item.name] = item
     return sorted(items.values(), key=lambda item: -(item.skip.confidence or 0))
+
+
+def _unchanged(item: Item) -> bool:
+    texts = zip(item.notes, item.skip.texts, strict=False)
+    return len(item.notes) == len(item.skip.ids) and all(t in (n.text, n.whole) for n, t in texts)
+
+
+def _alone(skip: Skip) -> Kind:
+    return Kind.JUNK if skip.kind is Kind.JUNK else Kind.EXPIRED
 
 
 def _reviewable(report: Report) -> Iterator[Skip]:
     waiting = {
         n: skip for skip in report.skipped if skip.cause in AWAITING_APPROVAL for n in skip.ids
     }
-    yield from (skip for skip in report.skipped if skip.kind and skip.cause in _FOR_A_PERSON)
+    yield from (skip for skip in report.skipped if skip.for_review)
     for change in (change for change in report.held if change.removes and change.id in waiting):
         ids = (change.id, change.by) if change.by else (change.id,)
         reason = f"{change.reason} Held because {waiting[change.id].reason}"
@@ -96,7 +96,7 @@ class Review:
     def __init__(self, workspace: Workspace) -> None:
         self._workspace = workspace
         self.items = open_items(workspace)
-        self._rules = Rules(workspace.now, pinned=frozenset(workspace.settings.pinned))
+        self._rules = workspace.rules()
         self._steps: list[Change] = []
         self._vetoes: list[Veto] = []
         self._expects: dict[str, str] = {}
@@ -120,13 +120,13 @@ class Review:
             raise UsageError("keep both, first, second or none")
         first, *rest = item.notes
         if choice == Choice.BOTH or (choice == Choice.FIRST and not rest):
-            kind = "" if rest else Kind.EXPIRED
+            kind = "" if rest else _alone(item.skip)
             self._vetoes.append(Veto(item.skip.ids, kind=kind, user=user_of(first.payload)))
         elif (choice == Choice.NONE) == bool(rest):
             valid = "both, first or second" if rest else "first or none"
             raise UsageError(f"item {item.name} takes {valid}")
         elif not rest:
-            self._take(item, [Change(Kind.EXPIRED, first.id, None, _REASON, first.text)])
+            self._take(item, [Change(_alone(item.skip), first.id, None, _REASON, first.text)])
         else:
             kept, gone = item.notes if choice == Choice.FIRST else item.notes[::-1]
             kind = item.skip.kind or Kind.SUPERSEDED

@@ -22,6 +22,7 @@ from pydantic import (
     TypeAdapter,
     ValidationError,
     field_validator,
+    model_validator,
 )
 
 from memclean.core.errors import MemcleanError, UsageError
@@ -93,6 +94,23 @@ class Watch(_Strict):
         return says
 
 
+class Rule(_Strict):
+    """What becomes of the notes in which a regular expression is found."""
+
+    pattern: re.Pattern[str]
+    drop_after_days: Count | None = None
+    keep_latest: Count | None = None
+    never_touch: bool = False
+
+    @model_validator(mode="after")
+    def _says_what_to_do(self) -> Rule:
+        if self.never_touch == ((self.drop_after_days, self.keep_latest) != (None, None)):
+            raise ValueError("give drop_after_days, keep_latest or both; or else never_touch")
+        if self.pattern.search(""):
+            raise ValueError(f"{self.pattern.pattern!r} is found in every note")
+        return self
+
+
 class Settings(_Strict):
     """Every setting. docs/settings.md describes them."""
 
@@ -111,8 +129,12 @@ class Settings(_Strict):
     neighbourhood: bool = True
     neighbours: int = Field(8, ge=1, le=100)
     skip: Annotated[
-        tuple[Literal["duplicate", "superseded", "expired"], ...], BeforeValidator(_listed)
+        tuple[Literal["duplicate", "superseded", "expired", "junk"], ...], BeforeValidator(_listed)
     ] = ()
+    outdated: Literal["annotate", "remove"] = "annotate"
+    junk_days: Count = 7
+    rule: tuple[Rule, ...] = ()
+    max_review: Count = 5
     max_remove: float = Field(50, ge=0, le=100)
     now: Annotated[datetime, AfterValidator(_aware)] | None = None
     judge: str = "embedded"
@@ -144,6 +166,12 @@ class Settings(_Strict):
         if judge not in JUDGES:
             raise ValueError(f"choose one of {', '.join(JUDGES)}")
         return judge
+
+    @property
+    def skipped_kinds(self) -> frozenset[str]:
+        """Settings that skip the other three kinds were written to remove nothing."""
+        kinds = frozenset(self.skip)
+        return kinds | {"junk"} if kinds >= {"duplicate", "superseded", "expired"} else kinds
 
     @property
     def retention(self) -> Retention:

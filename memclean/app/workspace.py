@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from dataclasses import replace
 from datetime import UTC, datetime
 from functools import cached_property
 from pathlib import Path
@@ -12,7 +13,7 @@ from memclean.app.settings import Configuration
 from memclean.cleaning.consulting import DEFAULT_TOKEN_BUDGET, Budget, Consultation
 from memclean.cleaning.neighbours import Search
 from memclean.cleaning.planning.additions import Statement
-from memclean.cleaning.planning.holds import Rules
+from memclean.cleaning.planning.holds import Rules, TextRule
 from memclean.cleaning.reading import Embedders, Reader
 from memclean.core.errors import MemcleanError, UsageError
 from memclean.core.paging import Progress, no_progress
@@ -111,18 +112,27 @@ class Workspace:
         settings = self.settings
         return Rules(
             self.now,
-            frozenset(settings.skip),
+            settings.skipped_kinds,
             frozenset(settings.ignore_keys),
             frozenset(settings.pinned),
             Vetoes(self.journal.vetoes()),
             focus=focus,
             language="" if focus else settings.language or "",
+            annotate=settings.outdated == "annotate",
+            junk_days=settings.junk_days,
+            max_review=settings.max_review,
+            text_rules=tuple(TextRule(**dict(rule)) for rule in settings.rule),
         )
 
     def reader(
-        self, view: View, statements: Sequence[Statement] = (), focus: str | None = None
+        self,
+        view: View,
+        statements: Sequence[Statement] = (),
+        focus: str | None = None,
+        *,
+        trusted: bool = False,
     ) -> Reader:
-        rules = self.rules(focus)
+        rules = replace(self.rules(focus), trusted=trusted)
         return Reader(view, self.selection, rules, self.journal, self.embedders, statements)
 
     def consultation(self) -> Consultation:

@@ -6,11 +6,10 @@ from heapq import nsmallest
 from memclean.cleaning.neighbours import Search, find_pairs
 from memclean.cleaning.planning.draft import Draft
 from memclean.cleaning.planning.duplicates import exact_groups
-from memclean.cleaning.questions.base import Turn
 from memclean.cleaning.questions.registry import NOTE_RULES
 from memclean.cleaning.scopes import ScopeNotes
 from memclean.core.notes import Note
-from memclean.core.verdicts import Ask, Pair, Request
+from memclean.core.verdicts import Ask, Pair, Request, Turn
 
 _SAMPLE_SIZE = 32
 
@@ -28,7 +27,10 @@ class Candidates:
 
     def pairs(self, draft: Draft) -> list[Pair]:
         """Return the candidate pairs among the draft's survivors, likeliest first."""
-        survivors = sorted(draft.notes.values(), key=lambda note: note.id)
+        unsifted = {
+            ask.note.id for ask in _open_asks(draft, draft.notes.values(), Turn.BEFORE_PAIRS)
+        }
+        survivors = [draft.notes[n] for n in sorted(draft.notes.keys() - draft.sifted - unsifted)]
         if (keys := [note.key for note in survivors]) != self._searched:
             copies = {n.key: i for i, group in enumerate(exact_groups(survivors)) for n in group}
             self._searched = keys
@@ -42,13 +44,14 @@ class Candidates:
 
     def open_work(self, draft: Draft) -> Request:
         """Return all that has no verdict yet, likeliest first."""
+        notes: Collection[Note] = self._scope.unjudged.notes.values()
+        asks = _open_asks(draft, notes, Turn.BEFORE_PAIRS)
         found = {pair.key: pair for pair in self.pairs(draft)}
         needed = (pair for key, pair in draft.needs.items() if key not in found)
         pairs = [p for p in (*found.values(), *needed) if p.key not in draft.findings.verdicts]
-        notes: Collection[Note] = self._scope.unjudged.notes.values()
         if draft.rules.focus:
             notes = Request(tuple(found.values())).notes
-        asks = _open_asks(draft, notes, Turn.WITH_PAIRS)
+        asks += _open_asks(draft, [n for n in notes if n.id not in draft.sifted], Turn.WITH_PAIRS)
         if not pairs and not asks:
             asks = _open_asks(draft, draft.notes.values(), Turn.AFTER_PAIRS)
         samples = {self._scope.scope: self._sample}
@@ -59,7 +62,7 @@ def _open_asks(draft: Draft, notes: Collection[Note], turn: Turn) -> list[Ask]:
     return [
         Ask(note, question)
         for rule, question in zip(NOTE_RULES, draft.questions, strict=True)
-        if rule.turn is turn
+        if question.turn is turn
         for note in notes
-        if not draft.said(question, note) and rule.concerns(note, draft.rules)
+        if not draft.said(question, note) and rule.concerns(draft, note)
     ]

@@ -10,7 +10,7 @@ from memclean.cleaning.probe import probe
 from memclean.core.notes import Note, Scope
 from memclean.core.paging import Progress, pages
 from memclean.core.plans import Cause, Hold, Skip, Usage
-from memclean.core.verdicts import Answer, Findings, NoteQuestion, PairKey, Request
+from memclean.core.verdicts import Answer, Findings, NoteQuestion, PairKey, Request, Turn
 from memclean.judges.base import Judge
 from memclean.vault.caches import JudgeCache
 
@@ -134,6 +134,13 @@ class Consultation:
             )
             for part in work.values()
         ]
+        sifting = [
+            replace(part, pairs=(), asks=asks)
+            for part in parts
+            if (asks := tuple(a for a in part.asks if a.question.turn is Turn.BEFORE_PAIRS))
+        ]
+        # A batch is a night's only round, so new notes must not keep the pairs waiting.
+        parts = sifting if sifting and not self._budget.batch else parts
         return self._judge.pack(parts, fewest, whole=self._budget.batch)
 
     def _affordable(self, requests: Sequence[Request]) -> Sequence[Request]:

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from memclean.core.notes import Note
 from memclean.core.verdicts import Pair, Pass
-from memclean.language.wording import words
+from memclean.language.letters import words
 
 Vectors = NDArray[np.float32]
 Indices = NDArray[np.int64]

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 
+from memclean.cleaning.doubts import few_for_review
 from memclean.cleaning.planning.draft import Draft
 from memclean.cleaning.scopes import ScopeNotes
 from memclean.core.changes import compose
@@ -14,16 +15,21 @@ MIN_GUARDED_SCOPE = 20
 
 @dataclass
 class Outcome:
+    """`withdrawals` go ahead even if the change that one became part of must wait."""
+
     changes: list[Change] = field(default_factory=list)
     held: list[Change] = field(default_factory=list)
     skipped: list[Skip] = field(default_factory=list)
     expects: dict[str, str] = field(default_factory=dict)
+    withdrawals: list[Change] = field(default_factory=list)
 
     def add(self, scope: ScopeNotes, draft: Draft, skips: Sequence[Skip], limit: float) -> None:
         """Take in a scope. Its judged changes wait if they remove over `limit` percent of it."""
         ahead, waiting = [*scope.own_changes, *scope.unjudged.steps], []
-        size = len(scope.payloads)
-        self.skipped += skips
+        size = len(scope.unjudged.notes)
+        self.withdrawals += [change for change in scope.own_changes if change.withdraws]
+        rules = scope.rules
+        self.skipped += few_for_review(skips, rules.max_review) if rules.annotate else skips
         if over_limit(draft.steps, size, limit):
             waiting = compose(draft.steps)
             reason = (

@@ -2,14 +2,16 @@
 
 from __future__ import annotations
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cache, partial
+from heapq import nsmallest
 
 import numpy as np
 
 from memclean.cleaning.planning.additions import Statement, add_statements, place
+from memclean.cleaning.planning.annotating import withdraw_orphans
 from memclean.cleaning.planning.holds import Rules
 from memclean.cleaning.scopes import ScopeNotes, unreadable
 from memclean.core.errors import MemcleanError
@@ -19,11 +21,13 @@ from memclean.core.records import Record, Table, Vector, unit
 from memclean.core.selection import Selection, user_of
 from memclean.embedding.own import OwnEmbedder
 from memclean.embedding.sentences import SentenceEmbedder
+from memclean.language.detection import language_of
 from memclean.stores.base import View
 from memclean.vault.journal import Journal
 from memclean.vault.lineage import Lineage
 
 _WAVE_NOTES = 10_000
+_LANGUAGE_SAMPLE = 400
 _MODELS = 3  # stored notes that a new one is modelled on
 
 
@@ -126,7 +130,11 @@ class Reader:
         obstacles = cache(partial(self._embedders.own.obstacles, newest))
         texts = {note.id: note.text for note in notes}
 
-        rules, statements = self._rules, self._statements.get(scope, [])
+        rules = replace(
+            self._rules, replaced=lineage.replaced(notes), main_language=_main_language(notes)
+        )
+        notes, withdrawals = withdraw_orphans(notes, self._sources_of(notes), rules)
+        statements = self._statements.get(scope, [])
         like = newest[0].payload if newest else {"id": "", "text": ""}
         stated, changes, held = add_statements(notes, scope, statements, like, rules)
         if any(change.new_text != change.text for change in changes) and obstacles():
@@ -142,7 +150,7 @@ class Reader:
             rules,
             self._own_vectors if stored else self._embedders.sentences.vectors,
             obstacles,
-            own_changes=[_modelled(change, newest) for change in changes],
+            own_changes=[*withdrawals, *(_modelled(change, newest) for change in changes)],
             skips=skips + held,
             payloads={record.id: record.payload for record in records},
         )
@@ -153,6 +161,13 @@ class Reader:
             read.vectors = dict(zip((note.key for note in unchanged), rows, strict=True))
         return read
 
+    def _sources_of(self, notes: Sequence[Note]) -> dict[str, Note]:
+        """A source is looked up in the whole store, since the `scope` setting can change."""
+        ids = {note.annotation.source for note in notes if note.annotation}
+        found = {note.id: note for note in notes if note.id in ids}
+        elsewhere = self._view.fetch(Table.NOTES, ids - found.keys())
+        return found | {n: read_note(n, record.payload) for n, record in elsewhere.items()}
+
     def _own_vectors(self, notes: Sequence[Note]) -> list[Vector]:
         return [unit(self._embedders.own.dense(note.text)) for note in notes]
 
@@ -160,6 +175,14 @@ class Reader:
         """Drop the scope's shelved vectors, but for these notes'."""
         if scope in self._embedded_scopes:
             self._embedders.sentences.shelf.keep_only(scope, (note.text for note in notes))
+
+
+def _main_language(notes: Sequence[Note]) -> str | None:
+    """Judge by a sample, which the notes' keys make a fair one."""
+    sample = nsmallest(_LANGUAGE_SAMPLE, notes, key=lambda note: note.key)
+    counts = Counter(filter(None, (language_of(note.text) for note in sample)))
+    (first, lead), (_, second) = (*counts.most_common(2), (None, 0), (None, 0))[:2]
+    return first if lead > second else None
 
 
 def _modelled(change: Change, newest: Sequence[Record]) -> Change:

@@ -2,24 +2,18 @@
 
 from collections.abc import Callable, Iterable, Sequence
 
+from memclean.cleaning.planning.annotating import annotate, follow_sources
 from memclean.cleaning.planning.draft import Draft
 from memclean.cleaning.planning.duplicates import absorb, drop_exact_copies, merge
 from memclean.cleaning.planning.holds import Rules
 from memclean.cleaning.planning.outdated import supersede
-from memclean.cleaning.questions.base import Turn
+from memclean.cleaning.planning.spares import drop_spare_carriers
 from memclean.cleaning.questions.registry import NOTE_RULES, questions_under
 from memclean.core.notes import Claim, Note
 from memclean.core.plans import Cause, Hold
-from memclean.core.verdicts import Findings, Relation
+from memclean.core.verdicts import Findings, Relation, Turn
 
-_SWEEPS = (
-    *(rule.act for rule in NOTE_RULES if rule.turn < Turn.AFTER_PAIRS),
-    drop_exact_copies,
-    supersede,
-    absorb,
-    merge,
-    *(rule.act for rule in NOTE_RULES if rule.turn is Turn.AFTER_PAIRS),
-)
+_ONE_SOURCE = Hold(Cause.MINOR_DOUBT, "the older note already carries the words of another")
 
 
 def resolve(
@@ -27,13 +21,30 @@ def resolve(
 ) -> Draft:
     """Decide until nothing more follows, so that the next run finds nothing to do."""
     draft = Draft(notes, claims, findings, rules, questions_under(rules))
-    while _first_that_acts(draft, _SWEEPS):
+    turns = [(rule.act, rule.question(rules).turn) for rule in NOTE_RULES]
+    sweeps = (
+        *(act for act, turn in turns if turn < Turn.AFTER_PAIRS),
+        *(drop_exact_copies, supersede, absorb, merge),
+        *(act for act, turn in turns if turn is Turn.AFTER_PAIRS),
+        *(follow_sources, annotate, drop_spare_carriers),
+    )
+    while _first_that_acts(draft, sweeps):
         draft.skips.clear()
     for older, newer, verdict in draft.edges(Relation.UNSURE):
-        draft.doubt("" if verdict.reason else "the judge is not sure", older, newer, verdict)
+        if not (rules.annotate and verdict.outdates):
+            draft.doubt("" if verdict.reason else "the judge is not sure", older, newer, verdict)
     for older, newer, verdict in draft.edges(Relation.TOO_LONG):
         draft.hold(Hold(Cause.TOO_LONG, "too long for this judge"), older, newer, verdict=verdict)
+    for older, newer, verdict in draft.conflicts() if rules.annotate else ():
+        if older.annotation and not _accounted_for(older, newer):
+            draft.hold(_ONE_SOURCE, older, newer, verdict=verdict)
     return draft
+
+
+def _accounted_for(carrier: Note, later: Note) -> bool:
+    """Tell whether the carrier has the later note's words, or those that outdate that one too."""
+    source = carrier.annotation and carrier.annotation.source
+    return source in (later.id, later.annotation and later.annotation.source)
 
 
 def _first_that_acts(draft: Draft, sweeps: Sequence[Callable[[Draft], None]]) -> bool:

@@ -17,7 +17,7 @@ def clean(
         Path | None, typer.Option(metavar="FILE", help="Save the plan for `apply`, and stop.")
     ] = None,
 ) -> None:
-    """Remove duplicate, outdated and expired notes, after a snapshot."""
+    """Annotate outdated notes and remove duplicate, expired and junk ones, after a snapshot."""
     url = context.configuration.settings.ping_url
     succeeded = False
     try:

@@ -52,8 +52,14 @@ JUDGE = {
     "model": _flag(str, "The claude or openai judge's model.", _JUDGE, "NAME"),
     "base_url": _flag(str, "The address of the judge's API.", _JUDGE, "URL"),
 }
+OUTDATED = {
+    "outdated": _flag(str, "annotate (the default) or remove outdated notes.", _CLEANING, "HOW")
+}
 CLEANING = {
-    "skip": _flag(list[str], "Leave duplicate, superseded or expired notes.", _CLEANING, "KIND"),
+    "skip": _flag(
+        list[str], "Leave duplicate, superseded, expired or junk notes.", _CLEANING, "KIND"
+    ),
+    **OUTDATED,
     "max_remove": _flag(float, "Hold a scope's changes above this (50).", _CLEANING, "PERCENT"),
     "language": _flag(str, "Rewrite notes into this language, such as es.", _CLEANING, "CODE"),
     "max_calls": _flag(int, "Stop after this many calls to the judge.", _JUDGE, "N"),

@@ -22,11 +22,11 @@ def _fold(earlier: Change, step: Change) -> Change:
     folded = replace(
         step, text=earlier.text, depends=depends, related=related, confidence=confidence
     )
-    if step.removes:
+    if step.removes or earlier.kind is step.kind is Kind.ANNOTATED:
         return folded
     return replace(
         folded,
-        kind=earlier.kind,
+        kind=step.kind if earlier.kind is Kind.ANNOTATED else earlier.kind,
         reason=f"{earlier.reason} {step.reason}",
         fields=earlier.fields | step.fields,
     )
@@ -35,7 +35,7 @@ def _fold(earlier: Change, step: Change) -> Change:
 def _to_survivor(change: Change, changes: dict[str, Change]) -> Change:
     while (link := changes.get(change.by or "")) and link is not change:
         if not link.removes:
-            return replace(change, by_text=link.new_text)
+            return replace(change, by_text=link.new_parts[0])
         outdated = change.removes and link.kind is not Kind.DUPLICATE
         change = replace(
             change,
@@ -59,7 +59,11 @@ def split_off(changes: Sequence[Change], ids: Collection[str]) -> tuple[list[Cha
     while True:
         out = [change for change in changes if barred.intersection(change.involved)]
         # Whatever relied on new text must wait with it.
-        unwritten = {change.id for change in out if not change.removes} - barred
+        unwritten = {change.id for change in out if _writes_own_text(change)} - barred
         if not unwritten:
             return [change for change in changes if barred.isdisjoint(change.involved)], out
         barred |= unwritten
+
+
+def _writes_own_text(change: Change) -> bool:
+    return not change.removes and change.kind is not Kind.ANNOTATED

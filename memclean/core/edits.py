@@ -32,6 +32,11 @@ class Edit:
         assert record
         return record
 
+    @property
+    def rewords(self) -> bool:
+        """Tell whether a note that was there loses its own text."""
+        return bool(self.before) and self.record.own_text != (self.after and self.after.own_text)
+
     def to_json(self) -> dict[str, Any]:
         return {
             **plain(self.change),

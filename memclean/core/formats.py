@@ -10,7 +10,7 @@ from pydantic import TypeAdapter, ValidationError
 from memclean.core.errors import MemcleanError
 from memclean.core.files import read_text
 
-FORMAT = 1
+FORMAT = 2  # the first has no annotations or junk, and reads as it is
 
 T = TypeVar("T")
 
@@ -18,7 +18,7 @@ T = TypeVar("T")
 def check_format(version: object, path: Path) -> None:
     if isinstance(version, int) and version > FORMAT:
         raise MemcleanError(f"{path} has format {version}; upgrade memclean to read it")
-    if version != FORMAT:
+    if version not in range(1, FORMAT + 1):
         raise MemcleanError(f"{path} is damaged, or not a file of memclean's")
 
 

@@ -13,6 +13,8 @@ from typing import Any
 
 from pydantic import TypeAdapter, ValidationError
 
+from memclean.core.annotations import MARKER_KEY, Annotation, split_text
+
 Payload = dict[str, Any]
 Scope = tuple[tuple[str, str], ...]
 
@@ -40,7 +42,7 @@ _CAMEL_CASE = {
 }
 # Mem0's own keys, and those its exports derive from the text. Everything else is custom metadata.
 _RESERVED = frozenset(
-    {"id", "hash", "score", "metadata", "structured_attributes", WATCH_KEY}
+    {"id", "hash", "score", "metadata", "structured_attributes", WATCH_KEY, MARKER_KEY}
     | {*TEXT_KEYS, *VECTOR_KEYS, *PIN_KEYS, *SPEAKER_KEYS, *_CAMEL_CASE, *_CAMEL_CASE.values()}
 )
 _COMPACT_DATE = re.compile(r"^(\d{4})(\d\d)(\d\d)$")
@@ -50,7 +52,10 @@ _NEVER = datetime.min.replace(tzinfo=UTC)
 
 @dataclass(frozen=True, eq=False)
 class Note:
-    """One memory. Times keep the offset they were written with, so `day` is the writer's day."""
+    """One memory. `text` is its own, without any annotation.
+
+    Times keep the offset they were written with, so `day` is the writer's day.
+    """
 
     id: str
     text: str
@@ -59,6 +64,12 @@ class Note:
     scope: Scope = ()
     payload: Payload = field(default_factory=dict, repr=False)
     watched: bool = False
+    annotation: Annotation | None = None
+
+    @property
+    def whole(self) -> str:
+        """The text as the agent recalls it."""
+        return self.text + self.annotation.added if self.annotation else self.text
 
     @property
     def day(self) -> date | None:
@@ -120,6 +131,10 @@ def text_of(payload: Mapping[str, Any]) -> str:
     return str(payload[key]) if key else ""
 
 
+def text_parts(note_id: str, payload: Mapping[str, Any]) -> tuple[str, Annotation | None]:
+    return split_text(note_id, text_of(payload), lookup(payload, MARKER_KEY))
+
+
 def scope_of(payload: Mapping[str, Any], keys: Sequence[str]) -> Scope:
     values = ((key, lookup(payload, key)) for key in keys)
     return tuple((key, str(value)) for key, value in values if value is not None)
@@ -166,9 +181,11 @@ def is_unicode(text: str) -> bool:
 
 
 def read_note(note_id: str, payload: Payload, scope_keys: Sequence[str] = SCOPE_KEYS) -> Note:
+    text, annotation = text_parts(note_id, payload)
     return Note(
         id=note_id,
-        text=text_of(payload),
+        text=text,
+        annotation=annotation,
         created=parse_time(lookup(payload, "created_at")),
         updated=parse_time(lookup(payload, "updated_at")),
         scope=scope_of(payload, scope_keys),

@@ -6,7 +6,8 @@ from collections.abc import Mapping
 from datetime import UTC, datetime
 from typing import Any
 
-from memclean.core.notes import Payload, Scope, custom_metadata, spelling, text_key
+from memclean.core.annotations import MARKER_KEY, Annotation, marker
+from memclean.core.notes import Payload, Scope, custom_metadata, spelling, text_key, text_parts
 
 _TIME_KEY = re.compile(r"(?i:expir|ttl|(?:^|_)(?:time|timestamp|date|at|until)$)|[a-z]At$")
 
@@ -32,13 +33,32 @@ def with_fields(payload: Payload, fields: Mapping[str, Any]) -> Payload:
 
 def with_text(payload: Payload, text: str, now: datetime) -> Payload:
     """Change the text, its hash and the updated time. The embedder supplies the rest."""
+    changed = _with_whole(payload, text, text)
+    if "hash" in payload or spelling(payload, "updated_at") in payload:
+        changed[spelling(payload, "updated_at")] = timestamp(payload, now)
+    return changed
+
+
+def with_annotation(note_id: str, payload: Payload, annotation: Annotation | None) -> Payload:
+    """Put this annotation, or none, in the place of any other. The note's times are left alone."""
+    own, earlier = text_parts(note_id, payload)
+    marked = with_fields(payload, {MARKER_KEY: marker(note_id, own, annotation)})
+    if not annotation and not earlier:
+        return marked
+    keywords = str(payload.get(spelling(payload, "text_lemmatized"), ""))
+    if earlier:  # Mem0 derives the keywords anew on any update, from the added words too
+        intact = keywords.endswith(earlier.added)
+        keywords = keywords.removesuffix(earlier.added) if intact else own
+    added = annotation.added if annotation else ""
+    return _with_whole(marked, own + added, keywords + added)
+
+
+def _with_whole(payload: Payload, text: str, keywords: str) -> Payload:
     changed = {**payload, text_key(payload) or "data": text}
     if "hash" in payload:
         changed["hash"] = hashlib.md5(text.encode(), usedforsecurity=False).hexdigest()
-    if "hash" in payload or spelling(payload, "updated_at") in payload:
-        changed[spelling(payload, "updated_at")] = timestamp(payload, now)
-    if (keywords := spelling(payload, "text_lemmatized")) in payload:
-        changed[keywords] = text
+    if (key := spelling(payload, "text_lemmatized")) in payload:
+        changed[key] = keywords
     return changed
 
 

@@ -7,6 +7,7 @@ from enum import StrEnum
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from memclean.core.annotations import MARKER_KEY, Annotation, split_text
 from memclean.core.files import write_json
 from memclean.core.formats import FORMAT, load, read_versioned
 
@@ -15,6 +16,8 @@ class Kind(StrEnum):
     DUPLICATE = "duplicate"
     SUPERSEDED = "superseded"
     EXPIRED = "expired"
+    JUNK = "junk"
+    ANNOTATED = "annotated"  # words added, replaced or, with no `by`, withdrawn
     REWRITTEN = "rewritten"
     ADDED = "added"
     RESTORED = "restored"  # by undo or restore, as is REMOVED
@@ -22,12 +25,12 @@ class Kind(StrEnum):
     UPDATED = "updated"  # inherited keys or entity links; in the archive only
 
 
-REMOVALS = frozenset({Kind.DUPLICATE, Kind.SUPERSEDED, Kind.EXPIRED, Kind.REMOVED})
+REMOVALS = frozenset({Kind.DUPLICATE, Kind.SUPERSEDED, Kind.EXPIRED, Kind.JUNK, Kind.REMOVED})
 
 
 @dataclass(frozen=True, slots=True)
 class Change:
-    """One note removed, rewritten or added. `by` is the surviving note that accounts for it."""
+    """One note removed, annotated, rewritten or added. `by` is the note that accounts for it."""
 
     kind: Kind
     id: str
@@ -47,6 +50,15 @@ class Change:
         return self.kind in REMOVALS
 
     @property
+    def withdraws(self) -> bool:
+        return self.kind is Kind.ANNOTATED and self.by is None
+
+    @property
+    def new_parts(self) -> tuple[str, Annotation | None]:
+        """`new_text`, as the note's own text and its annotation."""
+        return split_text(self.id, self.new_text, self.fields.get(MARKER_KEY))
+
+    @property
     def involved(self) -> tuple[str, ...]:
         return (self.id, *([self.by] if self.by else []), *self.depends)
 
@@ -55,6 +67,7 @@ class Cause(StrEnum):
     """Why notes were left alone. docs/deciding.md explains each."""
 
     UNSURE = "unsure"
+    MINOR_DOUBT = "minor_doubt"
     BOTH_STAND = "both_stand"
     PINNED = "pinned"
     PROCEDURAL = "procedural"
@@ -63,6 +76,8 @@ class Cause(StrEnum):
     METADATA = "metadata"
     WILL_EXPIRE = "will_expire"
     CHAIN = "chain"
+    ECHO = "echo"
+    SECRET = "secret"
     VETOED = "vetoed"
     SKIPPED_KIND = "skipped_kind"
     OTHER_SCOPE = "other_scope"
@@ -81,6 +96,18 @@ class Cause(StrEnum):
 
 UNFINISHED = frozenset({Cause.JUDGE_FAILED, Cause.BUDGET, Cause.BATCH_PENDING})
 AWAITING_APPROVAL = frozenset({Cause.MAX_REMOVE, Cause.EXAM})
+_FOR_A_PERSON = frozenset(
+    {
+        Cause.UNSURE,
+        Cause.METADATA,
+        Cause.SPEAKER,
+        Cause.WILL_EXPIRE,
+        Cause.CHAIN,
+        Cause.SECRET,
+        Cause.REWRITE_REFUSED,
+        Cause.NO_EMBEDDER,
+    }
+)
 
 
 class Hold(NamedTuple):
@@ -100,6 +127,11 @@ class Skip:
     texts: tuple[str, ...] = ()
     confidence: float | None = None
     kind: Kind | None = None  # the removal that was considered
+    left_out: bool = False  # a doubt that is not put to a person
+
+    @property
+    def for_review(self) -> bool:
+        return bool(self.kind) and self.cause in _FOR_A_PERSON and not self.left_out
 
 
 @dataclass(frozen=True)

@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from memclean.core.notes import Payload, digest_of
+from memclean.core.notes import Payload, digest_of, text_parts
 
 Vector = NDArray[np.float32]
 Sparse = dict[str, list[Any]]  # "indices" and "values"
@@ -30,6 +30,11 @@ class Record:
     vector: Vector | None = None
     sparse: dict[str, Sparse] = field(default_factory=dict)
     form: dict[str, Any] = field(default_factory=dict)
+
+    @property
+    def own_text(self) -> str:
+        """The text that the vectors are of: a note's, without any annotation."""
+        return text_parts(self.id, self.payload)[0]
 
     def to_json(self) -> dict[str, Any]:
         packed = None if self.vector is None else self.vector.astype("<f4").tobytes()

@@ -52,6 +52,11 @@ class Report:
         return self.notes_before - self.removed + counts[Kind.ADDED] + counts[Kind.RESTORED]
 
     @property
+    def doubts_left_out(self) -> int:
+        """How many doubts were not put to a person."""
+        return sum(skip.left_out for skip in self.skipped)
+
+    @property
     def exit_code(self) -> int:
         """1 if after_apply failed, 4 if changes await approval, 3 if judging is unfinished."""
         if self.agent_stopped:
@@ -65,7 +70,8 @@ class Report:
 
 
 def document(report: Report) -> dict[str, Any]:
-    return {"schema": SCHEMA, "format": FORMAT, **plain(report), "notes_after": report.notes_after}
+    derived = {"notes_after": report.notes_after, "doubts_left_out": report.doubts_left_out}
+    return {"schema": SCHEMA, "format": FORMAT, **plain(report), **derived}
 
 
 def load_report(path: Path) -> Report:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
-from enum import StrEnum
+from enum import IntEnum, StrEnum
 from functools import cached_property
 from typing import NamedTuple
 
@@ -68,6 +68,9 @@ class Verdict:
 
     An overlap or part conflict may bring new `text` for the older note. `sources` are then the keys
     of all other notes that the text rests on, and `dropped` quotes what a trim leaves out.
+
+    An unsure verdict `leans` to a conflict if that is likely enough to annotate, though not to
+    remove. `quote` is the newer note's sentence that does the outdating, if the judge can tell.
     """
 
     relation: Relation
@@ -76,6 +79,20 @@ class Verdict:
     text: str = ""
     sources: tuple[int, ...] = ()
     dropped: str = ""
+    leans: Relation | None = None
+    quote: str = ""
+
+    @property
+    def outdates(self) -> bool:
+        return self.relation in CONFLICTS or self.leans in CONFLICTS
+
+
+class Turn(IntEnum):
+    """When a note question is put, in relation to the pairs."""
+
+    BEFORE_PAIRS = 0  # a note meets no other until it has its verdict
+    WITH_PAIRS = 1
+    AFTER_PAIRS = 2  # of the survivors only
 
 
 @dataclass(frozen=True)
@@ -89,6 +106,7 @@ class NoteQuestion:
     name: str
     mark: str
     instructions: str
+    turn: Turn = Turn.WITH_PAIRS
     writes: bool = False
     given: tuple[tuple[str, str], ...] = ()
 
@@ -195,4 +213,6 @@ def reconcile(earlier: Verdict | None, later: Verdict) -> Verdict:
     if Relation.SAME in relations and relations & {Relation.OLDER_COVERS, Relation.NEWER_COVERS}:
         return later if earlier.relation is Relation.SAME else earlier
     reason = f"Two readings disagree: {earlier.relation} and {later.relation}."
-    return earlier if earlier.relation is Relation.UNSURE else Verdict(Relation.UNSURE, reason, 0.5)
+    leans = Relation.PART_CONFLICT if earlier.outdates and later.outdates else None
+    unsure = Verdict(Relation.UNSURE, reason, 0.5, leans=leans)
+    return earlier if earlier.relation is Relation.UNSURE else unsure

@@ -10,6 +10,7 @@ from typing import Any
 
 import numpy as np
 
+from memclean.core.annotations import MARKER_KEY
 from memclean.core.errors import MemcleanError
 from memclean.core.notes import NEW_NOTE, VECTOR_KEYS, text_of
 from memclean.core.records import Record, Sparse, Vector, unit
@@ -117,7 +118,7 @@ class OwnEmbedder:
         sparse = [record for record in records if record.sparse]
         try:
             for record in _samples(sparse):
-                if not _same_sparse(self._sparse(text_of(record.payload)), record.sparse):
+                if not _same_sparse(self._sparse(record.own_text), record.sparse):
                     raise MemcleanError(
                         "BM25 does not reproduce the stored vectors; if the agent uses spaCy, "
                         "install it beside memclean too"
@@ -131,7 +132,7 @@ class OwnEmbedder:
         if not samples:
             raise MemcleanError("the store has no note to check its embedder against")
         for record in samples:
-            stored, fresh = np.asarray(record.vector), self.dense(text_of(record.payload))
+            stored, fresh = np.asarray(record.vector), self.dense(record.own_text)
             if stored.shape != fresh.shape or not unit(stored) @ unit(fresh) >= _SAME_VECTOR:
                 raise MemcleanError("the embedder named does not reproduce the stored vectors")
 
@@ -151,7 +152,9 @@ class OwnEmbedder:
 
 
 def _samples(records: Sequence[Record]) -> list[Record]:
-    return [record for record in records if text_of(record.payload).strip()][:_SAMPLES]
+    """Prefer notes with no annotation: an update through Mem0 embeds a carrier's whole text."""
+    worded = [record for record in records if text_of(record.payload).strip()]
+    return ([record for record in worded if MARKER_KEY not in record.payload] or worded)[:_SAMPLES]
 
 
 def _same_sparse(a: dict[str, Sparse], b: dict[str, Sparse]) -> bool:

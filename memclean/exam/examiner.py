@@ -143,7 +143,8 @@ class Examiner:
     def _with_vectors(self, records: Sequence[Record]) -> Iterator[Record]:
         read = ((r, read_note(r.id, r.payload, self._selection.scope_keys)) for r in records)
         readable = {record: note for record, note in read if not unreadable(note)}
-        vectors = self._embedders.sentences.vectors(list(readable.values()))
+        wholes = [replace(note, text=note.whole, annotation=None) for note in readable.values()]
+        vectors = self._embedders.sentences.vectors(wholes)
         return (replace(r, vector=vector) for r, vector in zip(readable, vectors, strict=True))
 
     @cached_property

@@ -88,6 +88,10 @@ def mark(
 ) -> Mark:
     """`search` returns ids, best first, at least as far down as one of the wanted ones."""
     anywhere = _matching(question.is_right, notes, departed)
+    if question.answer_ids:  # words are matched in a carrier's whole text
+        anywhere |= {
+            n.id for n in notes.values() if n.annotation and n.annotation.source in anywhere
+        }
     right = {note for note in anywhere if set(question.scope) <= set(notes[note].scope)}
     stale = _matching(question.is_stale, notes, departed) - right
     rankings = [
@@ -114,7 +118,7 @@ def mark(
         stale_above=stale_above,
         lookalikes_above=len(above) - stale_above,
         stale_first=bool(ranking) and ranking[0] in stale,
-        tokens=round(sum(len(notes[n].text) for n in ranking[:top_k]) / _CHARS_PER_TOKEN),
+        tokens=round(sum(len(notes[n].whole) for n in ranking[:top_k]) / _CHARS_PER_TOKEN),
         diagnosis=diagnosis,
         right_ids=tuple(sorted(right)),
         ids_above=tuple(above),
@@ -125,7 +129,7 @@ def _matching(
     test: Callable[[str, str], bool], notes: Mapping[str, Note], departed: Mapping[str, Departure]
 ) -> set[str]:
     """Return the notes that pass the test, or that absorbed one that does."""
-    found = {note.id for note in notes.values() if test(note.id, note.text)}
+    found = {note.id for note in notes.values() if test(note.id, note.whole)}
     for note_id in [n for n, gone in departed.items() if n not in notes and test(n, gone.text)]:
         followed = set()
         while note_id not in notes and note_id not in followed and note_id in departed:

@@ -11,7 +11,7 @@ from memclean.core.documents import read_document
 from memclean.core.errors import MemcleanError
 from memclean.core.files import read_text
 from memclean.core.notes import SCOPE_KEYS, Scope
-from memclean.language.wording import fold
+from memclean.language.letters import fold
 
 Texts = Annotated[
     tuple[str, ...],

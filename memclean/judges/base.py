@@ -43,6 +43,7 @@ class Judge(ABC):
 
     name: str  # as reports give it
     writes = False  # whether it can answer with text
+    trusted = False  # whether its word on a conflict is enough to remove a spare carrier
     key_name: str | None = None  # the variable that its key came from
     batch_service: BatchService | None = None
 

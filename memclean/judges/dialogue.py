@@ -173,7 +173,8 @@ def _pick(request: Request, numbers: Sequence[int], at_least: int = 1) -> list[N
 def _findings(request: Request, reply: Reply) -> Findings:
     findings = Findings()
     for pair, verdict, certain in _verdicts(request, reply):
-        stated = verdict if certain else Verdict(Relation.UNSURE, verdict.reason, 0.5)
+        leans = verdict.relation if verdict.outdates else None
+        stated = verdict if certain else Verdict(Relation.UNSURE, verdict.reason, 0.5, leans=leans)
         findings.verdicts[pair.key] = reconcile(findings.verdicts.get(pair.key), stated)
     # A note already accounted for needs no second finding, so silence about it means nothing.
     removals: list[_Duplicate | _Outdated] = [*reply.duplicates, *reply.outdated]
@@ -219,6 +220,7 @@ def _verdicts(request: Request, reply: Reply) -> Iterator[tuple[Pair, Verdict, b
             )
         # Dates decide which side is outdated; a judge that says otherwise earns a review.
         in_order = all(note.age_order < other.age_order for other in later)
+        verdict = verdict if in_order else Verdict(Relation.UNSURE, stale.reason, 0.5)
         yield from ((Pair.of(note, other), verdict, stale.certain and in_order) for other in later)
     for merge in reply.merges:
         oldest, *rest = _pick(request, sorted(merge.notes), at_least=2)

@@ -50,7 +50,7 @@ class Written:
 class LanguageModelJudge(Judge):
     """Reads one small cluster to a request, through the prompt in `dialogue`."""
 
-    writes = True
+    writes = trusted = True
 
     def pack(self, work: Sequence[Request], failures: int, *, whole: bool) -> list[Request]:
         return groups(work, failures, whole=whole)

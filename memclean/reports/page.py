@@ -8,7 +8,7 @@ from datetime import datetime
 from memclean.core.report import Report
 from memclean.exam.marking import TOTALS
 from memclean.reports.terminal import summary
-from memclean.reports.text import by_cause, least_certain, marked_words, visible
+from memclean.reports.text import by_cause, diff_lines, least_certain, marked_words, visible
 from memclean.vault.journal import Run, run_time
 
 Series = list[tuple[datetime, float]]
@@ -25,7 +25,12 @@ def render_page(report: Report, runs: Sequence[Run], arguments: Sequence[str]) -
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    environment.filters |= {"visible": visible, "marked": marked_words, "formatted": format}
+    environment.filters |= {
+        "visible": visible,
+        "diff": diff_lines,
+        "marked": marked_words,
+        "formatted": format,
+    }
     doubtful = least_certain(report.changes)
     return environment.get_template("page.html").render(
         report=report,

@@ -13,12 +13,13 @@ from rich.text import Text
 from memclean.core.plans import AWAITING_APPROVAL, Cause, Change, Skip
 from memclean.core.report import Report
 from memclean.exam.marking import TOTALS
-from memclean.reports.text import by_cause, least_certain, marked_words, visible
+from memclean.reports.text import by_cause, diff_lines, least_certain, marked_words, visible
 
-_ALWAYS_SHOWN = ("judge", "twins", "near", "neighbourhood", "scope", "max_remove")
+_ALWAYS_SHOWN = ("judge", "twins", "near", "neighbourhood", "scope", "outdated", "max_remove")
 _SHOWN_AFTER_A_RUN = 5
 _SKIPS_SHOWN = 3
 _INDENT = 4
+_COLOURS = {"-": "red", "+": "green", "=": "cyan", "·": ""}
 
 
 def say(console: Console, text: str, style: str = "") -> None:
@@ -46,12 +47,8 @@ def show_change(console: Console, change: Change, *, doubtful: bool = False) -> 
     confidence = f"  {change.confidence:.1%}" if change.confidence < 1 else ""
     mark = ("  ? least certain", "yellow") if doubtful else ""
     console.print(Text.assemble((change.kind, "bold"), f" {visible(change.id)}", confidence, mark))
-    if change.text:
-        hanging(console, "-", _marked(change.text, change.new_text or change.by_text), "red")
-    if change.new_text:
-        hanging(console, "+", _marked(change.new_text, change.text), "green")
-    if change.by_text:
-        hanging(console, "=", _marked(change.by_text, change.text), "cyan")
+    for sign, text, other in diff_lines(change):
+        hanging(console, sign, _marked(text, other), _COLOURS[sign])
     hanging(console, "", change.reason, "dim")
 
 
@@ -66,7 +63,7 @@ def show_changes(console: Console, changes: Sequence[Change], limit: int | None 
 
 
 def _show_skips(console: Console, skips: Sequence[Skip], *, examples: bool) -> None:
-    for cause, found in by_cause(skips):
+    for cause, found in by_cause([s for s in skips if s.cause is not Cause.MINOR_DOUBT]):
         say(console, f"skipped, {cause}: {len(found)}", "bold")
         routine = cause in (Cause.UNSURE, Cause.BOTH_STAND) and not examples
         shown = dict.fromkeys((skip.texts[:2] if examples else (), skip.reason) for skip in found)
@@ -86,7 +83,10 @@ def show_settings(console: Console, settings: dict[str, dict[str, Any]]) -> None
             setting["origin"] != "default" or key in _ALWAYS_SHOWN
         ):
             items = value if isinstance(value, list) else [value]
-            shown = ",".join(str(item["key"] if isinstance(item, dict) else item) for item in items)
+            shown = ",".join(
+                str(item.get("key") or item["pattern"] if isinstance(item, dict) else item)
+                for item in items
+            )
             by_origin[setting["origin"]].append(f"{key}={shown}")
     for origin, assignments in by_origin.items():
         line = visible(f"Settings from {origin}: {' '.join(assignments)}")
@@ -149,6 +149,8 @@ def show_report(console: Console, report: Report, where: str) -> None:
             )
     if any(skip.cause is Cause.UNSURE for skip in report.skipped):
         say(console, f"To settle the unsure ones: memclean review {where}")
+    if report.doubts_left_out:
+        say(console, f"Doubts too small to put to you: {report.doubts_left_out:,}.", "dim")
     if report.exam:
         show_totals(console, report.exam)
     if report.snapshot:

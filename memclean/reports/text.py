@@ -27,6 +27,20 @@ def marked_words(text: str, other: str) -> Iterator[tuple[str, bool]]:
             yield "".join(ours[start:end]), alike and action != "equal"
 
 
+def diff_lines(change: Change) -> list[tuple[str, str, str]]:
+    """Return each line of a change as a sign, its text, and the text to set it against."""
+    lines = [
+        ("-", change.text, change.new_text or change.by_text),
+        ("+", change.new_text, change.text),
+        ("=", change.by_text, change.text),
+    ]
+    if change.kind is Kind.ANNOTATED:  # the note's own words stay, so they are shown once
+        own, _ = change.new_parts
+        was, now = (text.removeprefix(own).strip() for text in (change.text, change.new_text))
+        lines = [("·", own, ""), ("-", was, now), ("+", now, was)]
+    return [line for line in lines if line[1]]
+
+
 def by_cause(skips: Sequence[Skip]) -> list[tuple[Cause, list[Skip]]]:
     groups = defaultdict(list)
     for skip in skips:
@@ -39,7 +53,15 @@ def least_certain(changes: Sequence[Change]) -> set[str]:
     judged = [
         change
         for change in changes
-        if change.kind in (Kind.DUPLICATE, Kind.SUPERSEDED, Kind.EXPIRED, Kind.REWRITTEN)
+        if change.kind
+        in (
+            Kind.DUPLICATE,
+            Kind.SUPERSEDED,
+            Kind.EXPIRED,
+            Kind.JUNK,
+            Kind.ANNOTATED,
+            Kind.REWRITTEN,
+        )
         and (change.by or change.confidence < 1)
         and normalise(change.text) != normalise(change.by_text)
     ]

@@ -5,10 +5,11 @@ from dataclasses import replace
 from datetime import datetime
 from typing import Protocol
 
+from memclean.core.annotations import MARKER_KEY
 from memclean.core.changes import split_off
 from memclean.core.edits import Edit
 from memclean.core.notes import NEW_NOTE, text_of
-from memclean.core.payloads import inherit, with_fields, with_text
+from memclean.core.payloads import inherit, with_annotation, with_fields, with_text
 from memclean.core.plans import Cause, Change, Kind, Skip
 from memclean.core.records import Record, Table, digest
 from memclean.stores.base import View
@@ -37,7 +38,7 @@ def prepare_changes(
     changes, dropped = split_off(changes, stale)
     work = Work(skipped=[moved(change.id, change.text or change.new_text) for change in dropped])
 
-    worded = [c for c in changes if not c.removes and c.new_text != c.text]
+    worded = [c for c in changes if not c.removes and _rewords(c, current.get(c.id))]
     models = view.fetch(Table.NOTES, {n for c in worded if c.kind is Kind.ADDED for n in c.related})
     samples = [*(current[c.id] for c in worded if c.id in current), *models.values()]
     obstacles = embedder.obstacles(samples) if worded else {}
@@ -81,8 +82,15 @@ def _written(
 ) -> Record:
     if current is None:
         return embedder.embedded(Record(change.id, change.fields), like=samples)
-    record = replace(current, payload=with_fields(current.payload, change.fields))
-    if change.new_text == change.text:
-        return record
-    record = replace(record, payload=with_text(record.payload, change.new_text, now))
-    return embedder.embedded(record, like=[current])
+    own, annotation = change.new_parts
+    payload = with_fields(with_annotation(change.id, current.payload, None), change.fields)
+    record = replace(current, payload=with_fields(payload, {MARKER_KEY: None}))
+    if _rewords(change, current):
+        reworded = replace(record, payload=with_text(record.payload, own, now))
+        record = embedder.embedded(reworded, like=[current])
+    return replace(record, payload=with_annotation(change.id, record.payload, annotation))
+
+
+def _rewords(change: Change, current: Record | None) -> bool:
+    """An annotation leaves a note's own text, and so its vectors, as they are."""
+    return current is None or change.new_parts[0] != current.own_text

@@ -55,7 +55,7 @@ def _note_verdict(body: str) -> NoteVerdict:
 @lru_cache(maxsize=4096)
 def _body(finding: Verdict | NoteVerdict) -> str:
     return json.dumps(
-        {key: value for key, value in plain(finding).items() if value not in ("", ())}
+        {key: value for key, value in plain(finding).items() if value not in ("", (), None)}
     )
 
 

@@ -83,9 +83,9 @@ class StateFolder:
             (version,) = database.execute("PRAGMA user_version").fetchone()
         except sqlite3.DatabaseError as error:
             raise MemcleanError(f"{file} is damaged: {error}") from error
-        if version == 0:
-            database.executescript(_SCHEMA)
         check_format(version or FORMAT, file)
+        if version < FORMAT:  # also keeps out earlier releases, which do not know the new kinds
+            database.executescript(_SCHEMA)
         return database
 
     def close(self) -> None:

@@ -44,6 +44,11 @@ class Row:
     status: Status
     detail: dict[str, Any]
 
+    @property
+    def own_text(self) -> str:
+        """The note's text before the edit, without any annotation."""
+        return str(self.detail.get("own_text", self.detail["text"]))
+
 
 @dataclass(frozen=True)
 class Run:
@@ -171,5 +176,7 @@ def _row(run: str, edit: Edit) -> tuple[Any, ...]:
         "speakers": speakers(before),
         "stamped": lookup(after, "updated_at"),
     }
+    if edit.before and edit.before.own_text != change.text:
+        detail["own_text"] = edit.before.own_text
     states = (digest(edit.before), digest(edit.after), Status.PENDING, json.dumps(detail))
     return run, edit.table, edit.id, user_of(edit.record.payload), change.kind, change.by, *states

@@ -48,7 +48,7 @@ class Restoration:
         work.vetoes = vetoes_for(map(self._past.edit, live))
         if not self._exact:
             # A note that goes back to its old text no longer holds what it absorbed since.
-            reworded = {e.id for e in work.edits if e.before and e.change.text != e.change.new_text}
+            reworded = {e.id for e in work.edits if e.rewords}
             rows = self._past.resting_on(dict.fromkeys(reworded, self.snapshot.id), reworded)
             orphans = prepare_undo(view, self._past, [row for row in rows if row.id not in held])
             work.edits += [e for e in orphans.edits if e.table is Table.NOTES and e.id not in held]

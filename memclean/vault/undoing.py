@@ -82,7 +82,7 @@ def prepare_undo(view: View, past: Past, rows: Sequence[Row]) -> Work:
             reverted.append(row)
             if edit.before:
                 since[row.id] = row.run
-                reworded |= {row.id} if edit.change.text != edit.change.new_text else set()
+                reworded |= {row.id} if edit.rewords else set()
         rows = past.resting_on(since, reworded)
     work.edits.reverse()
     work.edits += _relinked(view, past, reverted)
@@ -126,10 +126,14 @@ def vetoes_for(reversed_edits: Iterable[Edit]) -> list[Veto]:
         written = edit.after.payload if edit.after else {}
         if change.kind in (Kind.RESTORED, Kind.REMOVED, Kind.UPDATED) or edit.reverts:
             continue
+        if change.kind is Kind.ANNOTATED:
+            sources = sorted({*change.involved[1:], *change.related})
+            vetoes += [] if change.withdraws else [Veto((edit.id,), tuple(sources), user=user)]
+            continue
         if WATCH_KEY in written and written.get("pinned"):
             watch = str(written[WATCH_KEY])
             vetoes.append(Veto((edit.id,), watch=watch, text=change.new_text, user=user))
-        elif change.kind is Kind.EXPIRED or len(change.involved) == 1:
+        elif change.kind in (Kind.EXPIRED, Kind.JUNK) or len(change.involved) == 1:
             vetoes.append(Veto((edit.id,), kind=change.kind, user=user))
         if len(change.involved) > 1:
             clusters[change.by or change.depends[-1]].append(edit)

@@ -70,7 +70,9 @@ def add_statements(
         abandoned = note not in in_use and note.payload.get("pinned")
         if abandoned and not rules.vetoes.alone(note.id, Kind.REWRITTEN):
             change = _rewritten(note, note.text, "Unpinned: its watch is gone.", {"pinned": None})
-            after[note.id] = replace(note, payload=with_fields(note.payload, change.fields))
+            after[note.id] = replace(
+                note, payload=with_fields(note.payload, change.fields), annotation=None
+            )
             changes.append(change)
     return list(after.values()), changes, skips
 
@@ -103,8 +105,8 @@ def _update(mirror: Note, statement: Statement, rules: Rules) -> tuple[Note, Cha
         fields[spelling(mirror.payload, "created_at")] = timestamp(mirror.payload, rules.now)
     note = read_note(mirror.id, with_fields(mirror.payload, fields))
     change = _rewritten(mirror, statement.text, f"From {statement.source}.", fields)
-    return replace(note, text=statement.text), change
+    return replace(note, text=statement.text, annotation=None), change
 
 
 def _rewritten(note: Note, text: str, reason: str, fields: Payload) -> Change:
-    return Change(Kind.REWRITTEN, note.id, None, reason, note.text, new_text=text, fields=fields)
+    return Change(Kind.REWRITTEN, note.id, None, reason, note.whole, new_text=text, fields=fields)

@@ -7,6 +7,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 
 from memclean.cleaning.planning.holds import Rules, hold_alone, hold_between
+from memclean.core.annotations import MARKER_KEY, Annotation, marker
 from memclean.core.notes import Claim, Note, Payload, speakers
 from memclean.core.payloads import inherit
 from memclean.core.plans import Cause, Change, Hold, Kind, Skip
@@ -34,10 +35,17 @@ def _considered(verdict: Verdict) -> Kind:
     return Kind.SUPERSEDED if conflict else Kind.DUPLICATE
 
 
+def _marking(before: Note, after: Note) -> Payload:
+    if not (before.annotation or after.annotation):
+        return {}
+    return {MARKER_KEY: marker(after.id, after.text, after.annotation)}
+
+
 class Draft:
     """`steps` are the changes in order, and `needs` the pairs that a decision waits for.
 
     `carried` holds the findings that rewritten notes take over from their earlier text.
+    `sifted` notes are junk that is not yet old enough to go; they meet no other note.
     """
 
     def __init__(
@@ -62,6 +70,8 @@ class Draft:
         self.needs: dict[PairKey, Pair] = {}
         self.carried = Findings()
         self.absorbed: set[str] = set()
+        self.sifted: set[str] = set()
+        self.removed: dict[str, tuple[Note, Change]] = {}
         self.by_key = {note.key: note for note in self.notes.values()}
         self._edges = sorted(
             (key, found)
@@ -80,8 +90,26 @@ class Draft:
             older, newer = self.by_key.get(older_key), self.by_key.get(newer_key)
             if not (older and newer and verdict.relation in relations):
                 continue
+            if older.id in self.sifted or newer.id in self.sifted:
+                continue
             if older.age_order < newer.age_order and self.rules.focus in (None, older.id, newer.id):
                 yield older, newer, verdict
+
+    def conflicts(self) -> Iterator[tuple[Note, Note, Verdict]]:
+        """Yield the conflicts that are acted on. For annotating, a likely one is enough."""
+        if not self.rules.annotate:
+            return self.edges(*CONFLICTS)
+        return (edge for edge in self.edges(*CONFLICTS, Relation.UNSURE) if edge[2].outdates)
+
+    def partners(self, note: Note) -> Iterator[tuple[Note, Verdict]]:
+        """Yield the living notes that have anything to do with this one, which may be gone."""
+        for key in self._neighbours.get(note.key, ()):
+            other = self.by_key.get(key)
+            if other and other.id not in self.sifted and (verdict := self.verdict(note, other)):
+                yield other, verdict
+
+    def verdict(self, a: Note, b: Note) -> Verdict | None:
+        return self.findings.verdicts.get(Pair.of(a, b).key)
 
     def covers(self) -> dict[Note, list[tuple[Note, Verdict]]]:
         """Map each living note to those that add nothing to it."""
@@ -148,6 +176,7 @@ class Draft:
     ) -> None:
         self._record(kind, note, by, verdict, also)
         del self.notes[note.id], self.by_key[note.key]
+        self.removed[note.id] = note, self.steps[-1]
         claims = self.claims.pop(note.id, [])
         if kind is Kind.DUPLICATE and by:
             self.absorbed.add(note.id)
@@ -157,11 +186,11 @@ class Draft:
             if (payload := inherit(survivor.payload, note.payload)) is not survivor.payload:
                 self._put(replace(survivor, payload=payload))
 
-    def remove_alone(self, kind: Kind, note: Note, verdict: NoteVerdict, doubt: str) -> None:
+    def remove_alone(self, kind: Kind, note: Note, verdict: NoteVerdict) -> None:
         """Remove a note that nothing takes the place of, unless a rule or a doubt holds it."""
         hold = hold_alone(note, kind, self.rules)
         if not hold and verdict.says is Says.UNSURE:
-            hold = Hold(Cause.UNSURE, doubt)
+            hold = Hold(Cause.UNSURE, f"the note may be {kind}")
         if hold:
             self._skip(hold, [note], verdict, kind)
         else:
@@ -170,12 +199,21 @@ class Draft:
     def rewrite(
         self, note: Note, by: Note | None, verdict: Verdict, sources: Sequence[Note] = ()
     ) -> Note:
-        self._record(Kind.REWRITTEN, note, by, verdict, sources, verdict.text)
         rewritten = replace(note, text=verdict.text)
+        self._record(Kind.REWRITTEN, note, by, verdict, sources, rewritten)
         self._carry_verdicts(note, rewritten)
         del self.by_key[note.key]
         self._put(rewritten)
         return rewritten
+
+    def annotate(
+        self, note: Note, annotation: Annotation | None, verdict: Verdict, *via: Note
+    ) -> None:
+        """Give the note this annotation, or withdraw the one that it has."""
+        annotated = replace(note, annotation=annotation)
+        source = self.notes[annotation.source] if annotation else None
+        self._record(Kind.ANNOTATED, note, source, verdict, via, annotated)
+        self._put(annotated)
 
     def _carry_verdicts(self, note: Note, rewritten: Note) -> None:
         """New words must not turn a lasting note into one that expires, or be translated again."""
@@ -197,7 +235,7 @@ class Draft:
         by: Note | None,
         verdict: AnyVerdict,
         depends: Sequence[Note],
-        new_text: str = "",
+        after: Note | None = None,
     ) -> None:
         related = {
             self.ids_by_key[key] for key in self._neighbours[note.key] if key in self.ids_by_key
@@ -207,11 +245,12 @@ class Draft:
             note.id,
             by.id if by else None,
             verdict.reason,
-            text=note.text,
+            text=note.whole,
             by_text=by.text if by else "",
-            new_text=new_text,
+            new_text=after.whole if after else "",
             confidence=verdict.confidence,
             depends=tuple(other.id for other in depends),
             related=tuple(sorted(related)),
+            fields=_marking(note, after) if after else {},
         )
         self.steps.append(change)

@@ -6,14 +6,16 @@ from dataclasses import replace
 from datetime import date
 
 from memclean.cleaning.planning.draft import Draft
+from memclean.cleaning.planning.echoes import by_assistant, is_echo
 from memclean.cleaning.planning.holds import is_pinned, protection, unwritable
 from memclean.cleaning.planning.rewrites import merge_fault
 from memclean.cleaning.questions.expiry import end, stated_expiry
 from memclean.core.notes import Note, speakers
 from memclean.core.payloads import inherit
 from memclean.core.plans import Cause, Hold, Kind
-from memclean.core.verdicts import CONFLICTS, Pair, Relation, Verdict
+from memclean.core.verdicts import Pair, Relation, Verdict
 from memclean.language.dates import is_tied_to_day
+from memclean.language.detection import language_of
 from memclean.language.wording import addresses, normalise, numbers
 
 _EXACT = Verdict(Relation.SAME, "The same text.")
@@ -35,7 +37,8 @@ def exact_groups(notes: Iterable[Note]) -> list[list[Note]]:
 
 def drop_exact_copies(draft: Draft) -> None:
     def standing(note: Note) -> tuple[object, ...]:
-        return stated_expiry(note) or date.max, is_pinned(note, draft.rules), note.age_order
+        lasts = stated_expiry(note) or date.max
+        return lasts, is_pinned(note, draft.rules), not by_assistant(note), note.age_order
 
     for group in exact_groups(draft.notes.values()):
         if draft.rules.focus not in (None, *(note.id for note in group)):
@@ -64,7 +67,10 @@ def absorb(draft: Draft) -> None:
 
     def richness(note: Note) -> tuple[object, ...]:
         details = len(numbers(note.text) | addresses(note.text))
-        return is_pinned(note, draft.rules), note not in poorer, details, note.age_order
+        clean = not is_echo(draft, note)
+        usual = draft.rules.main_language in (None, language_of(note.text))
+        pinned = is_pinned(note, draft.rules)
+        return pinned, clean, note not in poorer, details, usual, note.age_order
 
     disputed = _disputed(draft)
     for ranked in sorted(covers, key=richness, reverse=True):
@@ -81,8 +87,9 @@ def absorb(draft: Draft) -> None:
 def _disputed(draft: Draft) -> dict[str, list[Note]]:
     """Map each note that is still in a conflict to the later notes that dispute it."""
     disputed = defaultdict(list)
-    for older, newer, _ in draft.edges(*CONFLICTS):
-        disputed[older.id].append(newer)
+    for older, newer, _ in draft.conflicts():
+        if not is_echo(draft, newer):
+            disputed[older.id].append(newer)
     return disputed
 
 
@@ -93,6 +100,10 @@ def _cannot_absorb(
         return hold
     if end(draft, keeper, perhaps=True) < end(draft, note):
         return _EXPIRES_FIRST
+    if is_echo(draft, note):
+        return None
+    if is_echo(draft, keeper):
+        return Hold(Cause.ECHO, "a note that repeats from memory never replaces the one it repeats")
     if any(rival.age_order < note.age_order for rival in disputed[keeper.id]):
         return Hold(Cause.CHAIN, "the fuller note is partly outdated, and this one is not")
     return None

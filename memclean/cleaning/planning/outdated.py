@@ -1,23 +1,28 @@
-"""Notes that a later one replaces in whole or in part."""
+"""Removing and trimming the notes that a later one replaces, in whole or in part."""
 
 from collections import defaultdict
 from dataclasses import replace
 from datetime import date
 
 from memclean.cleaning.planning.draft import Draft
-from memclean.cleaning.planning.holds import order_doubt, unwritable
+from memclean.cleaning.planning.echoes import is_echo, records_a_change
+from memclean.cleaning.planning.holds import unwritable
+from memclean.cleaning.planning.order import from_the_future, order_doubt, restated
 from memclean.cleaning.planning.rewrites import trim_fault
-from memclean.cleaning.questions.expiry import SPARE_DAY, end
+from memclean.cleaning.questions.expiry import end
 from memclean.core.notes import Note
 from memclean.core.plans import Cause, Hold, Kind
 from memclean.core.verdicts import CONFLICTS, UNRELATED, Pair, Relation, Verdict
 from memclean.language.wording import normalise
 
+_ECHO = Hold(Cause.ECHO, "the later note only repeats something from memory")
 _ACCOUNTED_FOR = (Relation.CONFLICT, Relation.SAME, Relation.NEWER_COVERS)
 
 
 def supersede(draft: Draft) -> None:
     """Go from the oldest note on, so that each link of a chain of values is still there."""
+    if draft.rules.annotate:
+        return
     later: dict[Note, list[tuple[Note, Verdict]]] = defaultdict(list)
     for older, newer, verdict in draft.edges(*CONFLICTS):
         later[older].append((newer, verdict))
@@ -32,7 +37,11 @@ def supersede(draft: Draft) -> None:
         for newer, verdict in ranked:
             if not (draft.current(older) and draft.current(newer)):
                 continue
-            if verdict.relation is Relation.PART_CONFLICT:
+            if is_echo(draft, newer):
+                _silence(draft, older, newer, verdict)
+            elif (restatement := restated(draft, older, newer, verdict)).by:
+                _bring_back(draft, older, newer, restatement.by[1])
+            elif verdict.relation is Relation.PART_CONFLICT:
                 _trim(draft, older, newer, verdict)
             elif _may_replace(draft, older, newer, verdict):
                 draft.remove(Kind.SUPERSEDED, older, newer, verdict)
@@ -53,23 +62,42 @@ def _retire_copies(
             draft.remove(Kind.SUPERSEDED, copy, newer, verdict, outdated)
 
 
-def _may_replace(draft: Draft, older: Note, newer: Note, verdict: Verdict) -> bool:
-    hold = (
-        draft.rules.vetoes.between(older.id, newer.id)
-        or _restated(draft, older, newer, verdict)
-        or _cannot_replace(draft, older, newer)
-        or order_doubt(older, newer)
-        or _part_stands(draft, older, newer, verdict)
-    )
+def _silence(draft: Draft, change: Note, echo: Note, verdict: Verdict) -> None:
+    """An echo never outranks the note that recorded the change."""
+    sure = verdict.relation is Relation.CONFLICT and records_a_change(draft, change)
+    hold = _cannot_replace(draft, echo, change) if sure and not is_echo(draft, change) else _ECHO
     if hold:
+        draft.hold(hold, echo, change, verdict=verdict)
+    else:
+        reason = "It echoes a value that had already changed."
+        draft.remove(Kind.SUPERSEDED, echo, change, replace(verdict, reason=reason))
+
+
+def _bring_back(draft: Draft, older: Note, newer: Note, verdict: Verdict) -> None:
+    if verdict.relation is Relation.CONFLICT and not _cannot_replace(draft, newer, older):
+        draft.remove(Kind.SUPERSEDED, newer, older, verdict)
+    else:
+        _may_replace(draft, older, newer, verdict)
+
+
+def _may_replace(draft: Draft, older: Note, newer: Note, verdict: Verdict) -> bool:
+    if hold := replacement_hold(draft, older, newer, verdict):
         draft.hold(hold, older, newer, verdict=verdict)
     return not hold
 
 
+def replacement_hold(draft: Draft, older: Note, newer: Note, verdict: Verdict) -> Hold | None:
+    return (
+        draft.rules.vetoes.between(older.id, newer.id)
+        or restated(draft, older, newer, verdict).hold
+        or _cannot_replace(draft, older, newer)
+        or order_doubt(older, newer)
+        or _part_stands(draft, older, newer, verdict)
+    )
+
+
 def _cannot_replace(draft: Draft, note: Note, survivor: Note) -> Hold | None:
-    hold = draft.hold_between(note, survivor, Kind.SUPERSEDED)
-    if not hold and survivor.created and survivor.created - draft.rules.now > SPARE_DAY:
-        return Hold(Cause.UNSURE, "the notes conflict, and one is dated in the future")
+    hold = draft.hold_between(note, survivor, Kind.SUPERSEDED) or from_the_future(draft, survivor)
     if not hold and end(draft, survivor, perhaps=True) < end(draft, note) == date.max:
         return Hold(Cause.WILL_EXPIRE, "a note that will expire cannot replace a lasting one")
     return hold
@@ -87,29 +115,6 @@ def _part_stands(draft: Draft, older: Note, newer: Note, verdict: Verdict) -> Ho
         against = draft.ask(claim.note, newer)
         if not against or against.relation not in _ACCOUNTED_FOR:
             hold = Hold(Cause.UNSURE, f"the older note stands for {claim.note.id}, which may hold")
-    return hold
-
-
-def _restated(draft: Draft, older: Note, newer: Note, verdict: Verdict) -> Hold | None:
-    """Give the notes that `older` absorbed their say: one may be later than `newer`."""
-    hold = None
-    for claim in draft.claims[older.id]:
-        if not order_doubt(claim.note, newer):
-            continue
-        against = draft.ask(claim.note, newer)
-        if against and against.relation in UNRELATED and verdict.relation is Relation.PART_CONFLICT:
-            continue
-        hold = Hold(Cause.UNSURE, "the notes conflict, and the older one was restated later")
-        if (
-            claim.vouched
-            and against
-            and against.relation is Relation.CONFLICT
-            and not order_doubt(newer, claim.note)
-            and not _cannot_replace(draft, newer, older)
-        ):
-            reason = f"Restated on {claim.note.day}. {against.reason}"
-            draft.remove(Kind.SUPERSEDED, newer, older, replace(against, reason=reason))
-            break
     return hold
 
 

@@ -7,8 +7,8 @@ from memclean.core.notes import Note, text_fault
 from memclean.language.dates import CALENDAR_WORD, is_tied_to_day
 from memclean.language.detection import reading
 from memclean.language.figures import figures, missing_quantity
-from memclean.language.letters import stems
-from memclean.language.wording import addresses, denials, names, numbers, words
+from memclean.language.letters import stems, words
+from memclean.language.wording import addresses, denials, names, numbers
 
 # A text in another language, or one that invents or drops a clause, falls below this share.
 _SHARED_WORDS = 0.7

@@ -5,7 +5,7 @@ from datetime import UTC, date, timedelta
 
 from memclean.cleaning.planning.draft import Draft
 from memclean.cleaning.planning.holds import is_pinned
-from memclean.cleaning.questions.base import NoteRule, Turn
+from memclean.cleaning.questions.base import NoteRule
 from memclean.core.notes import Note, lookup
 from memclean.core.plans import Kind
 from memclean.core.verdicts import NO, NoteQuestion, NoteVerdict, Says
@@ -16,11 +16,12 @@ PASSING = NoteQuestion(
     "passing",
     "dated",
     """\
-from the notes marked "dated" only, each that is a plan, appointment, reminder, deadline or
-temporary state, all of which is worthless once its time is over. Do not work out whether that time
-has come. Never list a record of what already happened, a birthday, a habit, a standing rule, the
-start of something lasting, the date on which a document or contract runs out, or a note that also
-states a separate lasting fact.""",
+from the notes marked "dated" only, each that is a minor plan, appointment, reminder, deadline
+or temporary state, all of which is worthless once its time is over. Do not work out whether
+that time has come. Never list an event that will still matter afterwards (an operation, a
+wedding, a signing, a move), a record of what already happened or failed, a birthday, a habit, a
+standing rule, the start of something lasting, the date on which a document or contract runs
+out, or a note that also states a separate lasting fact.""",
 )
 
 
@@ -58,13 +59,13 @@ def _expire(draft: Draft) -> None:
     today = draft.rules.now.astimezone(UTC).date()
     for note in [] if draft.rules.focus else list(draft.notes.values()):
         if verdict := _why_over(draft, note, today):
-            draft.remove_alone(Kind.EXPIRED, note, verdict, "this may be a plan that is over")
+            draft.remove_alone(Kind.EXPIRED, note, verdict)
 
 
 def _why_over(draft: Draft, note: Note, today: date) -> NoteVerdict | None:
     if stated := stated_expiry(note):
         passed = NoteVerdict(Says.YES, f"Its expiration_date, {stated}, has passed.")
-        return passed if stated < today else None
+        return passed if stated + SPARE_DAY < today else None
     verdict = _verdict(draft, note)
     if verdict is None or verdict.says is Says.NO:
         return None
@@ -74,6 +75,4 @@ def _why_over(draft: Draft, note: Note, today: date) -> NoteVerdict | None:
     return replace(verdict, reason=f"Its time ended on {last}. {verdict.reason}".strip())
 
 
-RULE = NoteRule(
-    lambda rules: PASSING, Turn.WITH_PAIRS, lambda note, rules: mentions_time(note.text), _expire
-)
+RULE = NoteRule(lambda rules: PASSING, lambda draft, note: mentions_time(note.text), _expire)

@@ -3,12 +3,12 @@
 from functools import cache
 
 from memclean.cleaning.planning.draft import Draft
-from memclean.cleaning.planning.holds import Rules, hold_alone, protection, unwritable
+from memclean.cleaning.planning.holds import hold_alone, protection, unwritable
 from memclean.cleaning.planning.rewrites import translation_fault
-from memclean.cleaning.questions.base import NoteRule, Turn
+from memclean.cleaning.questions.base import NoteRule
 from memclean.core.notes import Note
 from memclean.core.plans import Cause, Hold, Kind
-from memclean.core.verdicts import NO, NoteQuestion, Relation, Verdict
+from memclean.core.verdicts import NO, NoteQuestion, Relation, Turn, Verdict
 
 _INSTRUCTIONS = """\
 for each note marked "translate" that is not in the "language" given, the same "text" in that
@@ -19,11 +19,13 @@ language."""
 @cache
 def _question(language: str) -> NoteQuestion:
     given = (("language", language),)
-    return NoteQuestion("translations", "translate", _INSTRUCTIONS, writes=True, given=given)
+    return NoteQuestion(
+        "translations", "translate", _INSTRUCTIONS, Turn.AFTER_PAIRS, writes=True, given=given
+    )
 
 
-def _concerns(note: Note, rules: Rules) -> bool:
-    return bool(rules.language) and not protection(note, rules)
+def _concerns(draft: Draft, note: Note) -> bool:
+    return bool(draft.rules.language) and not protection(note, draft.rules)
 
 
 def _translate(draft: Draft) -> None:
@@ -41,4 +43,4 @@ def _translate(draft: Draft) -> None:
             draft.rewrite(note, None, Verdict(Relation.SAME, "Translated.", text=text))
 
 
-RULE = NoteRule(lambda rules: _question(rules.language), Turn.AFTER_PAIRS, _concerns, _translate)
+RULE = NoteRule(lambda rules: _question(rules.language), _concerns, _translate)
