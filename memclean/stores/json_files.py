@@ -2,8 +2,8 @@
 
 import json
 from codecs import BOM_UTF8
-from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from contextlib import closing, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -11,45 +11,59 @@ from typing import Any
 import numpy as np
 
 from memclean.core.errors import LockedError, MemcleanError
-from memclean.core.files import json_bytes, locked, replacing, sync
-from memclean.core.notes import VECTOR_KEYS, digest_of, is_unicode, text_key
-from memclean.core.records import Record, Table
+from memclean.core.files import json_bytes, replacing, sync
+from memclean.core.notes import TEXT_KEYS, VECTOR_KEYS, Payload, digest_of, is_unicode, text_key
+from memclean.core.records import Record, Table, Vector
 from memclean.core.selection import user_of
 from memclean.stores.backend import Backend
-from memclean.stores.base import LoadedView
+from memclean.stores.same_file import Extent, chunks, held, keeping_the_file
 
 MAX_LINE_BYTES = 1_000_000
 _EXPORT_LISTS = ("results", "memories")
 
 
-class _JsonFile(LoadedView):
-    """A file as a list of slots, so that a record can go back to the place it came from."""
+class _JsonFile:
+    """A file as a list of slots, so that a record can go back to the place it came from.
+
+    Records are made on demand: a line with a vector takes three times the memory once parsed.
+    """
 
     unit = "note"
 
     def __init__(self, path: Path) -> None:
         self.path = path
-        self._load(path.read_bytes())
+        self._slots: list[Any] = []
+        self._positions: dict[str, int] | None = None
+        self._extent = self._load()
+        self._index()
 
-    def _load(self, content: bytes) -> None:
-        self._content = content
-        self._slots = self._parse(content)
-        self._records: dict[str, Record] = {}
-        for record in self._slots:
-            if not isinstance(record, Record):
-                continue
-            if first := self._records.get(record.id):
-                raise self._broken(
-                    record.form["position"],
-                    f"repeats the id {record.id!r} of {self.unit} {first.form['position'] + 1}",
-                )
-            self._records[record.id] = record
+    def close(self) -> None:
+        self._slots.clear()
 
-    def _parse(self, content: bytes) -> list[Record | bytes]:
+    def _load(self) -> Extent:
+        """Fill the slots from the file."""
         raise NotImplementedError
 
-    def _render(self, slots: list[Record | bytes]) -> bytes:
+    def _at(self, position: int) -> Record | None:
+        """Return the record in a slot; None for a blank line."""
         raise NotImplementedError
+
+    def _slot(self, record: Record) -> Any:
+        raise NotImplementedError
+
+    def _render(self, slots: list[Any]) -> Iterable[bytes]:
+        raise NotImplementedError
+
+    def _index(self) -> dict[str, int]:
+        if self._positions is None:
+            positions: dict[str, int] = {}
+            for record in self.scan(Table.NOTES):
+                position = record.form["position"]
+                if (first := positions.setdefault(record.id, position)) != position:
+                    problem = f"repeats the id {record.id!r} of {self.unit} {first + 1}"
+                    raise self._broken(position, problem)
+            self._positions = positions
+        return self._positions
 
     def _broken(self, position: int, problem: str) -> MemcleanError:
         return MemcleanError(f"{self.path}, {self.unit} {position + 1}: {problem}")
@@ -62,50 +76,70 @@ class _JsonFile(LoadedView):
         if not is_unicode(f"{item['id']}{user_of(item)}"):
             raise self._broken(position, "has an id that is not valid Unicode")
         if text_key(item) is None:
-            raise self._broken(position, 'has no text under "text", "memory" or "data"')
-        given = next((item[key] for key in VECTOR_KEYS if isinstance(item.get(key), list)), None)
-        if given and not all(type(x) in (int, float) and abs(x) < 1e30 for x in given):
-            raise self._broken(position, "has a vector that is not a list of numbers")
-        vector = np.asarray(given, np.float32) if given else None
+            keys = ", ".join(f'"{key}"' for key in TEXT_KEYS)
+            raise self._broken(position, f"has no text under any of {keys}")
+        vector = self._vector(item, position)
         return Record(str(item["id"]), item, vector, form={"position": position, **form})
+
+    def _vector(self, item: Payload, position: int) -> Vector | None:
+        given = next((item[key] for key in VECTOR_KEYS if isinstance(item.get(key), list)), None)
+        if not given:
+            return None
+        if set(map(type, given)) <= {int, float} and -1e30 < min(given) <= max(given) < 1e30:
+            vector = np.asarray(given, np.float32)
+            if np.isfinite(vector).all():
+                return vector
+        raise self._broken(position, "has a vector that is not a list of numbers")
 
     def has(self, table: Table) -> bool:
         return table is Table.NOTES
 
-    def records(self, table: Table) -> Mapping[str, Record]:
-        return self._records if self.has(table) else {}
+    def payloads(self) -> Iterator[tuple[str, Payload]]:
+        return ((record.id, record.payload) for record in self.scan(Table.NOTES))
+
+    def scan(self, table: Table) -> Iterator[Record]:
+        return filter(None, map(self._at, range(len(self._slots) if self.has(table) else 0)))
+
+    def fetch(self, table: Table, ids: Collection[str]) -> dict[str, Record]:
+        positions = self._index() if self.has(table) else {}
+        found = filter(None, (self._at(positions[each]) for each in ids if each in positions))
+        return {record.id: record for record in found}
 
     def write(self, table: Table, put: Sequence[Record], delete: Sequence[str]) -> None:
-        changed: dict[str, Record | None] = {**{r.id: r for r in put}, **dict.fromkeys(delete)}
-        kept = (changed.get(s.id, s) if isinstance(s, Record) else s for s in self._slots)
-        slots = [slot for slot in kept if slot is not None]
+        positions = self._index()
+        changed = {positions[r.id]: self._slot(r) for r in put if r.id in positions}
+        gone = {positions.get(note_id) for note_id in delete}
+        slots = [changed.get(at, slot) for at, slot in enumerate(self._slots) if at not in gone]
         end = len(slots) + len(put)
-        returning = (record for record in put if record.id not in self._records)
+        returning = (record for record in put if record.id not in positions)
         for record in sorted(returning, key=lambda record: record.form.get("position", end)):
-            slots.insert(record.form.get("position", end), record)
-        content = self._render(slots)
-        with self.path.open("rb") as replaced:
-            with replacing(self.path) as file:
-                file.write(content)
-                sync(file)
-                if replaced.read() != self._content:
+            slots.insert(record.form.get("position", end), self._slot(record))
+        with keeping_the_file(self.path, self._extent), replacing(self.path) as file:
+            file.writelines(self._render(slots))
+            sync(file)
+            with self.path.open("rb") as replaced:
+                if Extent.of(chunks(replaced)) != self._extent:
                     raise LockedError(f"{self.path} is being written by another program")
-            # A program that appends takes no lock, and may have done so in the last instant.
-            if appended := replaced.read():
-                with self.path.open("ab") as file:
-                    file.write(appended)
-                    sync(file)
-        self._load(content)
+        self._slots, self._positions, self._extent = slots, None, Extent.of(self._render(slots))
 
 
 class _JsonLines(_JsonFile):
     unit = "line"
 
-    def _parse(self, content: bytes) -> list[Record | bytes]:
-        lines = content.removeprefix(BOM_UTF8).splitlines(keepends=True)
-        return [self._line(line, at) if line.strip() else line for at, line in enumerate(lines)]
+    def _load(self) -> Extent:
+        with self.path.open("rb") as file:
+            self._slots = [line for piece in file for line in piece.splitlines(keepends=True)]
+        extent = Extent.of(self._slots)
+        self._mark = BOM_UTF8 if self._slots and self._slots[0].startswith(BOM_UTF8) else b""
+        if self._mark:
+            self._slots[0] = self._slots[0].removeprefix(BOM_UTF8)
+        self._newline = b"\r\n" if any(line.endswith(b"\r\n") for line in self._slots) else b"\n"
+        return extent
 
-    def _line(self, line: bytes, position: int) -> Record:
+    def _at(self, position: int) -> Record | None:
+        line = self._slots[position]
+        if not line.strip():
+            return None
         if len(line) > MAX_LINE_BYTES:
             raise self._broken(position, f"is longer than the limit of {MAX_LINE_BYTES:,} bytes")
         try:
@@ -117,26 +151,25 @@ class _JsonLines(_JsonFile):
             cause = getattr(error, "msg", error)
             raise self._broken(position, f"is not valid JSON ({cause})") from error
 
-    def _render(self, slots: list[Record | bytes]) -> bytes:
-        newline = b"\r\n" if b"\r\n" in self._content else b"\n"
-        lines = [self._bytes(s, newline) if isinstance(s, Record) else s for s in slots]
-        ended = [line if line.endswith((b"\n", b"\r")) else line + newline for line in lines[:-1]]
-        mark = BOM_UTF8 if self._content.startswith(BOM_UTF8) else b""
-        return mark + b"".join(ended + lines[-1:])
-
-    def _bytes(self, record: Record, newline: bytes) -> bytes:
+    def _slot(self, record: Record) -> bytes:
         line: str = record.form.get("line", "")
-        untouched = self._records.get(record.id) is record
-        if untouched or (line and digest_of(json.loads(line)) == digest_of(record.payload)):
+        if line and digest_of(json.loads(line)) == digest_of(record.payload):
             return line.encode()
-        return json_bytes(record.payload) + newline
+        return json_bytes(record.payload) + self._newline
+
+    def _render(self, slots: list[bytes]) -> Iterator[bytes]:
+        yield self._mark
+        for line in slots[:-1]:
+            yield line if line.endswith((b"\n", b"\r")) else line + self._newline
+        yield from slots[-1:]
 
 
 class _JsonExport(_JsonFile):
-    def _parse(self, content: bytes) -> list[Record | bytes]:
+    def _load(self) -> Extent:
+        content = self.path.read_bytes()
         self._document = parse_json(content, self.path)
-        items = self._items()
-        return [self._record(item, position) for position, item in enumerate(items)]
+        self._slots = list(self._items())
+        return Extent.of([content])
 
     def _items(self) -> list[Any]:
         if isinstance(self._document, list):
@@ -149,9 +182,15 @@ class _JsonExport(_JsonFile):
             '"memories") nor a Mem0 config (with "vector_store")'
         )
 
-    def _render(self, slots: list[Record | bytes]) -> bytes:
-        self._items()[:] = [slot.payload for slot in slots if isinstance(slot, Record)]
-        return json_bytes(self._document, indent=2) + b"\n"
+    def _at(self, position: int) -> Record:
+        return self._record(self._slots[position], position)
+
+    def _slot(self, record: Record) -> Payload:
+        return record.payload
+
+    def _render(self, slots: list[Payload]) -> list[bytes]:
+        self._items()[:] = slots
+        return [json_bytes(self._document, indent=2), b"\n"]
 
 
 def parse_json(content: bytes | str, path: Path) -> Any:
@@ -171,14 +210,13 @@ class JsonFileStore:
     def identity(self) -> str:
         return str(self.path)
 
-    @contextmanager
-    def read(self) -> Iterator[_JsonFile]:
-        yield (_JsonExport if self.path.suffix.lower() == ".json" else _JsonLines)(self.path)
+    def read(self) -> closing[_JsonFile]:
+        kind = _JsonExport if self.path.suffix.lower() == ".json" else _JsonLines
+        return closing(kind(self.path))
 
     @contextmanager
     def edit(self, wait: float) -> Iterator[_JsonFile]:
-        complaint = f"{self.path} is locked by another program"
-        with locked(self.path, wait, complaint), self.read() as file:
+        with held(self.path, wait), self.read() as file:
             yield file
 
 
