@@ -76,7 +76,11 @@ def apply(workspace: Workspace, planned: Plan, *, approve: bool) -> Report:
             skipped=tuple(s for s in planned.skipped if s.cause not in AWAITING_APPROVAL),
         )
     with started(workspace, "apply") as report:
-        planned = replace(planned, notes_before=workspace.count_notes())
+        with workspace.store.read() as view:
+            census = workspace.census(view, to_change=True)
+        for warning in census.mixing(planned.changes):
+            workspace.warn(warning)
+        planned = replace(planned, notes_before=census.notes)
         return carry_out(workspace, report, _without_later_objections(workspace, planned))
 
 

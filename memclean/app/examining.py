@@ -17,11 +17,10 @@ def sit_exam(
     file = file or workspace.settings.questions
     if file is None:
         raise UsageError("give --questions FILE, or set `questions` in memclean.toml")
-    questions = read_questions(file)
     if plan:
         workspace.check_store(plan)
     with workspace.exclusive():
-        examiner = workspace.examiner(questions)
+        examiner = workspace.examiner(read_questions(file, workspace.warn))
         if not examiner.questions:
             raise MemcleanError(f"no question is for the user {workspace.settings.user!r}")
         earlier, later = None, examiner.present

@@ -17,11 +17,15 @@ def make_plan(
 ) -> tuple[Plan, Exam | None]:
     """With `focus`, plan only what that one note brings about."""
     settings = workspace.settings
-    questions = read_questions(settings.questions) if settings.questions and not focus else []
+    asking = settings.questions if not focus else None
+    questions = read_questions(asking, workspace.warn) if asking else []
     consultation = workspace.consultation()
     with workspace.store.read() as view:
+        census = workspace.census(view, to_change=True)
         reader = workspace.reader(view, statements, focus, trusted=workspace.judge.trusted)
         outcome = work_out(reader, consultation, workspace.search, settings.max_remove)
+    for warning in census.mixing([*outcome.changes, *outcome.held]):
+        workspace.warn(warning)
     plan = replace(
         empty_plan(workspace, reader.count),
         judge=workspace.judge.name,

@@ -26,6 +26,7 @@ class Preview:
 
 def preview(workspace: Workspace) -> Preview:
     with workspace.exclusive(), workspace.store.read() as view:
+        workspace.census(view)
         reader = workspace.reader(view)
         scopes = (scope for wave in reader.waves() for scope in wave)
         groups = [group for scope in scopes for group in _groups(scope, workspace.search)]

@@ -5,6 +5,7 @@ from contextlib import contextmanager, suppress
 from dataclasses import replace
 from sqlite3 import Error as DatabaseError
 
+from memclean.app.census import OPENMEMORY, openmemory_refusal
 from memclean.app.workspace import Workspace
 from memclean.core.errors import MemcleanError
 from memclean.core.files import private_folder, write_json
@@ -13,6 +14,8 @@ from memclean.core.records import Table
 from memclean.core.report import Report, document
 from memclean.vault.retention import prune
 from memclean.vault.writer import Work
+
+_WAYS_BACK = ("snapshot", "restore", "undo")
 
 
 @contextmanager
@@ -25,8 +28,8 @@ def started(
             workspace.writer.finish_interrupted()
         for run in workspace.journal.unfinished() if dry_run else ():
             workspace.warn(f"run {run} was interrupted; the next real run finishes it")
-        if workspace.store.identity.endswith("#openmemory"):
-            workspace.warn("OpenMemory keeps a second copy of each note, which is not cleaned")
+        if workspace.store.collection == OPENMEMORY and command not in _WAYS_BACK:
+            raise openmemory_refusal()
         run = workspace.journal.new_run(command)
         try:
             yield Report(

@@ -26,6 +26,7 @@ ConfirmRestore = Callable[[Report, list[Change]], None]
 def take_snapshot(workspace: Workspace) -> Snapshot:
     store, root = workspace.store, workspace.state.snapshots
     with workspace.exclusive(), store.read() as view:
+        workspace.census(view)
         run = workspace.journal.new_run("snapshot")
         return snapshots.take(root, run, "snapshot", store, view, workspace.selection)
 

@@ -251,7 +251,7 @@ def configure(
 def _read_config(file: Path) -> dict[str, Any]:
     try:
         values = tomllib.loads(read_text(file))
-    except tomllib.TOMLDecodeError as error:
+    except (ValueError, RecursionError) as error:
         raise MemcleanError(f"{file} is not valid TOML: {error}") from error
     watches = values["watch"] if isinstance(values.get("watch"), list) else []
     places = [(values, key) for key in _PATH_KEYS] + [(watch, "file") for watch in watches]

@@ -7,8 +7,9 @@ from typing import Any
 
 from memclean.app.review import open_items
 from memclean.app.workspace import Workspace
-from memclean.core.notes import lookup, parse_time
+from memclean.core.notes import lookup
 from memclean.core.plans import REMOVALS
+from memclean.core.times import parse_time
 from memclean.vault import snapshots
 from memclean.vault.journal import Status, run_time
 
@@ -33,6 +34,7 @@ class Overview:
 
 def status(workspace: Workspace) -> Overview:
     with workspace.store.read() as view:
+        workspace.census(view)
         born = {n: lookup(p, "created_at") for n, p in view.payloads() if p in workspace.selection}
     notes, removals = len(born), Counter[date]()
     for row in workspace.journal.all_rows():

@@ -9,6 +9,7 @@ from datetime import UTC, datetime
 from functools import cached_property
 from pathlib import Path
 
+from memclean.app.census import Census, openmemory_refusal, take_census
 from memclean.app.settings import Configuration
 from memclean.cleaning.consulting import DEFAULT_TOKEN_BUDGET, Budget, Consultation
 from memclean.cleaning.neighbours import Search
@@ -147,6 +148,15 @@ class Workspace:
         parts = (self.store, self.selection, self.journal, self.embedders)
         return Examiner(questions, *parts, self.settings.top_k, self.now, self.progress)
 
+    def census(self, view: View, *, to_change: bool = False) -> Census:
+        """Count the notes and warn of misreadings. With `to_change`, refuse what must not be."""
+        census = take_census(view.payloads(), self.selection, self.settings)
+        if to_change and census.openmemory:
+            raise openmemory_refusal()
+        for warning in census.warnings():
+            self.warn(warning)
+        return census
+
     def count_notes(self) -> int:
         with self.store.read() as view:
             return sum(payload in self.selection for _, payload in view.payloads())
@@ -168,7 +178,8 @@ class Workspace:
             raise MemcleanError(f"the plan is for {plan.identity}, not {self.store.identity}")
 
     def warn(self, message: str) -> None:
-        self.warnings.append(message)
+        if message not in self.warnings:
+            self.warnings.append(message)
 
     @contextmanager
     def exclusive(self) -> Iterator[None]:

@@ -44,7 +44,8 @@ class Outcome:
         self.held += _with_cosines(scope, waiting)
         stored = scope.payloads
         for note in {note for change in (*ahead, *waiting) for note in change.involved}:
-            self.expects[note] = digest_of(stored[note]) if note in stored else ""
+            whole = scope.digests.get(note)
+            self.expects[note] = whole or (digest_of(stored[note]) if note in stored else "")
 
 
 def over_limit(judged: Sequence[Change], scope_size: int, max_remove: float) -> bool:

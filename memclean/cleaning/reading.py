@@ -15,9 +15,10 @@ from memclean.cleaning.planning.annotating import withdraw_orphans
 from memclean.cleaning.planning.holds import Rules
 from memclean.cleaning.scopes import ScopeNotes, unreadable
 from memclean.core.errors import MemcleanError
-from memclean.core.notes import SCOPE_KEYS, WATCH_KEY, Note, Scope, read_note, scope_of
+from memclean.core.notes import SCOPE_KEYS, VECTOR_KEYS, WATCH_KEY, Note, Scope, read_note, scope_of
+from memclean.core.paging import pages
 from memclean.core.plans import Change, Kind, Skip
-from memclean.core.records import Record, Table, Vector, unit
+from memclean.core.records import Record, Table, Vector, digest, unit
 from memclean.core.selection import Selection, user_of
 from memclean.embedding.own import OwnEmbedder
 from memclean.embedding.sentences import SentenceEmbedder
@@ -28,6 +29,7 @@ from memclean.vault.lineage import Lineage
 
 _WAVE_NOTES = 10_000
 _LANGUAGE_SAMPLE = 400
+_PAGE_NOTES = 2000
 _MODELS = 3  # stored notes that a new one is modelled on
 
 
@@ -57,6 +59,7 @@ class Reader:
         self._vector_size: tuple[int, str] | None = None
         self._ids: dict[Scope, list[str]] = defaultdict(list)
         self._any_notes: list[str] = []
+        self._digests: dict[str, str] = {}
         scopes, watched_in = set(), {}
         for note_id, payload in view.payloads():
             scopes.add(scope := scope_of(payload, selection.scope_keys))
@@ -91,7 +94,13 @@ class Reader:
             yield self.read(wave)
 
     def read(self, scopes: Sequence[Scope]) -> list[ScopeNotes]:
-        found = self._view.fetch(Table.NOTES, [n for scope in scopes for n in self._ids[scope]])
+        ids = (note_id for scope in scopes for note_id in self._ids[scope])
+        self._digests = {}
+        found = {
+            note_id: self._slim(record)
+            for page in pages(ids, _PAGE_NOTES)
+            for note_id, record in self._view.fetch(Table.NOTES, page).items()
+        }
         self._check_sizes(found)
         users = {user_of(record.payload) for record in found.values()}
         lineage = Lineage(self._journal.rows("user", users))
@@ -104,6 +113,15 @@ class Reader:
         for note, vector in zip(notes, self._embedders.sentences.vectors(notes), strict=True):
             embedded[note.scope].vectors[note.key] = vector
         return wave
+
+    def _slim(self, record: Record) -> Record:
+        """Drop a file's further copies of the vector, which take ten times the array's memory."""
+        listed = [key for key in VECTOR_KEYS if isinstance(record.payload.get(key), list)]
+        if not listed:
+            return record
+        self._digests[record.id] = digest(record)
+        payload = {key: value for key, value in record.payload.items() if key not in listed}
+        return replace(record, payload=payload, form={})
 
     def _check_sizes(self, records: Mapping[str, Record]) -> None:
         for record in records.values():
@@ -153,6 +171,7 @@ class Reader:
             own_changes=[*withdrawals, *(_modelled(change, newest) for change in changes)],
             skips=skips + held,
             payloads={record.id: record.payload for record in records},
+            digests=self._digests,
         )
         if not stored:
             self._embedded_scopes.add(scope)

@@ -35,7 +35,8 @@ class ScopeNotes:
     vectors: dict[int, Vector] = field(default_factory=dict)
     own_changes: Sequence[Change] = ()
     skips: Sequence[Skip] = ()
-    payloads: Mapping[str, Payload] = field(default_factory=dict)  # as stored
+    payloads: Mapping[str, Payload] = field(default_factory=dict)  # as stored, less any vector
+    digests: Mapping[str, str] = field(default_factory=dict)  # of those that had one
 
     @cached_property
     def unjudged(self) -> Draft:

@@ -72,6 +72,9 @@ class Context:
     def emit(self, data: Mapping[str, Any], show: Callable[[Console], None], code: int = 0) -> None:
         """Print the result as JSON or for people, and exit with `code`."""
         self.stop_progress()
+        opened = "workspace" in vars(self)
+        for warning in data.get("warnings", self.workspace.warnings if opened else ()):
+            say(self.err, f"warning: {warning}", "yellow")
         if self.as_json:
             print(json.dumps({"schema": SCHEMA, **data}, default=plain))
         elif code or not self.quiet:
@@ -80,9 +83,6 @@ class Context:
             raise typer.Exit(code)
 
     def emit_report(self, report: Report) -> None:
-        self.stop_progress()
-        for warning in report.warnings:
-            say(self.err, f"warning: {warning}", "yellow")
         where = shlex.join(self.workspace.arguments())
         self.emit(document(report), lambda out: show_report(out, report, where), report.exit_code)
 

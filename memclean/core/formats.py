@@ -25,7 +25,7 @@ def check_format(version: object, path: Path) -> None:
 def read_versioned(path: Path) -> dict[str, Any]:
     try:
         document = json.loads(read_text(path))
-    except ValueError as error:
+    except (ValueError, RecursionError) as error:
         raise MemcleanError(f"{path} is damaged, or not a file of memclean's: {error}") from error
     check_format(document.get("format") if isinstance(document, dict) else None, path)
     return dict(document)

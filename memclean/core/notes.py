@@ -4,14 +4,14 @@ from __future__ import annotations
 
 import hashlib
 import json
-import re
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
 from datetime import UTC, date, datetime
 from functools import cached_property
 from typing import Any
 
-from pydantic import TypeAdapter, ValidationError
+from memclean.core.times import parse_time
 
 from memclean.core.annotations import MARKER_KEY, Annotation, split_text
 
@@ -45,8 +45,6 @@ _RESERVED = frozenset(
     {"id", "hash", "score", "metadata", "structured_attributes", WATCH_KEY, MARKER_KEY}
     | {*TEXT_KEYS, *VECTOR_KEYS, *PIN_KEYS, *SPEAKER_KEYS, *_CAMEL_CASE, *_CAMEL_CASE.values()}
 )
-_COMPACT_DATE = re.compile(r"^(\d{4})(\d\d)(\d\d)$")
-_TIME = TypeAdapter(datetime)
 _NEVER = datetime.min.replace(tzinfo=UTC)
 
 
@@ -115,14 +113,32 @@ def spelling(payload: Mapping[str, Any], key: str) -> str:
 
 def lookup(payload: Mapping[str, Any], key: str) -> Any:
     """Read a key in either spelling, from the top level or an export's nested `metadata`."""
-    value = payload.get(spelling(payload, key))
+    if (value := payload.get(key)) is not None and value != "":
+        return value
+    values = _values(payload, key)
+    if not values and key == "created_at":
+        values = _values(payload, "timestamp")
+    return values[0] if values else value
+
+
+def _values(payload: Mapping[str, Any], key: str) -> list[Any]:
+    found = [payload.get(key), payload.get(_CAMEL_CASE.get(key, key))]
+    deeper = _values(nested, key) if (nested := _metadata(payload)) else []
+    return [value for value in found if value is not None and value != ""] + deeper
+
+
+def _metadata(payload: Mapping[str, Any]) -> Payload | None:
+    """Return the nested `metadata`, which a database's export holds as JSON text."""
     nested = payload.get("metadata")
-    return lookup(nested, key) if value is None and isinstance(nested, dict) else value
+    with suppress(ValueError, RecursionError):
+        while isinstance(nested, str):
+            nested = json.loads(nested)
+    return nested if isinstance(nested, dict) else None
 
 
 def text_key(payload: Mapping[str, Any]) -> str | None:
     """Return the key that holds the text. Mem0's `hash` marks a payload whose text is in `data`."""
-    keys = TEXT_KEYS if "hash" in payload else TEXT_KEYS[::-1]
+    keys = (*(TEXT_KEYS if "hash" in payload else TEXT_KEYS[::-1]), "content")
     return next((key for key in keys if isinstance(payload.get(key), str)), None)
 
 
@@ -137,7 +153,15 @@ def text_parts(note_id: str, payload: Mapping[str, Any]) -> tuple[str, Annotatio
 
 def scope_of(payload: Mapping[str, Any], keys: Sequence[str]) -> Scope:
     values = ((key, lookup(payload, key)) for key in keys)
-    return tuple((key, str(value)) for key, value in values if value is not None)
+    scope = [(key, str(value)) for key, value in values if value is not None]
+    # A note with two user ids that disagree meets only notes with the same two.
+    rivals = {
+        (_CAMEL_CASE[key], str(other))
+        for key, value in scope
+        for other in (_values(payload, key) if key in SCOPE_KEYS else ())
+        if str(other) != value
+    }
+    return (*scope, *sorted(rivals))
 
 
 def describe_scope(scope: Scope) -> str:
@@ -149,19 +173,14 @@ def speakers(payload: Mapping[str, Any]) -> Payload:
 
 
 def custom_metadata(payload: Mapping[str, Any]) -> Payload:
-    nested = payload.get("metadata")
-    merged = {**(nested if isinstance(nested, dict) else {}), **payload}
-    return {k: value for k, value in merged.items() if k not in _RESERVED and value is not None}
-
-
-def parse_time(value: object) -> datetime | None:
-    """Read ISO 8601 or epoch seconds or milliseconds. No zone means UTC; junk means no time."""
-    try:
-        # As an epoch, 20260310 would be a day in 1970.
-        moment = _TIME.validate_python(_COMPACT_DATE.sub(r"\1-\2-\3", str(value)))
-    except ValidationError:
-        return None
-    return moment if moment.tzinfo else moment.replace(tzinfo=UTC)
+    nested = _metadata(payload)
+    merged = {**(nested or {}), **{k: value for k, value in payload.items() if value is not None}}
+    merged.pop(text_key(payload) or "", None)
+    custom = {k: value for k, value in merged.items() if k not in _RESERVED and value is not None}
+    # Metadata in a form that cannot be read may still name a user.
+    return custom | (
+        {"metadata": merged["metadata"]} if nested is None and payload.get("metadata") else {}
+    )
 
 
 def digest_of(payload: Mapping[str, Any]) -> str:

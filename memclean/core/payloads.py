@@ -16,7 +16,7 @@ def inherit(survivor: Payload, absorbed: Payload) -> Payload:
     """Give the survivor the custom keys that it lacks, each at the level where it was."""
     owned = custom_metadata(survivor)
     for key, value in custom_metadata(absorbed).items():
-        if key in owned or _TIME_KEY.search(key):
+        if key in owned or key == "metadata" or _TIME_KEY.search(key):
             continue
         nested = survivor.get("metadata") or {}
         if key in absorbed or not isinstance(nested, dict):

@@ -2,6 +2,7 @@
 
 import json
 import re
+from collections.abc import Callable
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -56,7 +57,9 @@ def _matches(phrases: tuple[str, ...], text: str) -> bool:
     return any(re.search(rf"(?<!\w){re.escape(fold(p))}(?!\w)", fold(text)) for p in phrases if p)
 
 
-def read_questions(path: Path) -> list[Question]:
+def read_questions(
+    path: Path, warn: Callable[[str], None] = lambda warning: None
+) -> list[Question]:
     if path.suffix.lower() in (".jsonl", ".ndjson"):
         lines = enumerate(read_text(path).split("\n"), 1)
         items = {f"line {n}": _parse(line, path, n) for n, line in lines if line.strip()}
@@ -68,13 +71,22 @@ def read_questions(path: Path) -> list[Question]:
         items = {f"question {n}": item for n, item in enumerate(listed, 1)}
     if not items:
         raise MemcleanError(f"{path} holds no questions")
-    return [_question(item, f"{path}, {place}") for place, item in items.items()]
+    questions = [_question(item, f"{path}, {place}") for place, item in items.items()]
+    known = {
+        name
+        for key, field in Question.model_fields.items()
+        for name in getattr(field.validation_alias, "choices", [key])
+    }
+    unknown = {k: place for place, item in reversed(items.items()) for k in item if k not in known}
+    for key in sorted(unknown):
+        warn(f"{path}, {unknown[key]}: the key {key!r} is unknown, and is not used")
+    return questions
 
 
 def _parse(line: str, path: Path, number: int) -> Any:
     try:
         return json.loads(line)
-    except ValueError as error:
+    except (ValueError, RecursionError) as error:
         raise MemcleanError(f"{path}, line {number}: is not valid JSON") from error
 
 

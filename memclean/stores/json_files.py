@@ -12,7 +12,7 @@ import numpy as np
 
 from memclean.core.errors import LockedError, MemcleanError
 from memclean.core.files import json_bytes, replacing, sync
-from memclean.core.notes import TEXT_KEYS, VECTOR_KEYS, Payload, digest_of, is_unicode, text_key
+from memclean.core.notes import VECTOR_KEYS, Payload, digest_of, is_unicode, text_key
 from memclean.core.records import Record, Table, Vector
 from memclean.core.selection import user_of
 from memclean.stores.backend import Backend
@@ -76,8 +76,7 @@ class _JsonFile:
         if not is_unicode(f"{item['id']}{user_of(item)}"):
             raise self._broken(position, "has an id that is not valid Unicode")
         if text_key(item) is None:
-            keys = ", ".join(f'"{key}"' for key in TEXT_KEYS)
-            raise self._broken(position, f"has no text under any of {keys}")
+            raise self._broken(position, 'has no text under "text", "memory", "data" or "content"')
         vector = self._vector(item, position)
         return Record(str(item["id"]), item, vector, form={"position": position, **form})
 

@@ -13,8 +13,9 @@ import numpy as np
 
 from memclean.core.files import plain
 from memclean.core.formats import load
-from memclean.core.notes import Note, Scope, parse_time
+from memclean.core.notes import Note, Scope
 from memclean.core.records import Vector
+from memclean.core.times import parse_time
 from memclean.core.verdicts import (
     Ask,
     Findings,

@@ -4,8 +4,9 @@ from collections import defaultdict
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
 
-from memclean.core.notes import Claim, Note, parse_time
+from memclean.core.notes import Claim, Note
 from memclean.core.plans import Kind
+from memclean.core.times import parse_time
 from memclean.vault.journal import Row, Status
 
 

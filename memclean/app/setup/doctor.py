@@ -6,6 +6,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 from itertools import islice
 
+from memclean.app.census import OPENMEMORY, openmemory_refusal, take_census
 from memclean.app.setup.schedule import has_timer, in_crontab, nightly_job
 from memclean.app.watches import read_watch
 from memclean.app.workspace import Workspace
@@ -32,8 +33,10 @@ class Check:
 def examine(open_workspace: Callable[[], Workspace]) -> Iterator[Check]:
     try:
         workspace = open_workspace()
-        notes = workspace.count_notes()
         with workspace.store.read() as view:
+            census = take_census(view.payloads(), workspace.selection, workspace.settings)
+            if census.openmemory or workspace.store.collection == OPENMEMORY:
+                raise openmemory_refusal()
             sample = list(islice(view.scan(Table.NOTES), _SAMPLE))
     except MemcleanError as error:
         yield Check(
@@ -43,7 +46,9 @@ def examine(open_workspace: Callable[[], Workspace]) -> Iterator[Check]:
             "Correct STORE or memclean.toml; `memclean init` writes one.",
         )
         return
+    notes = census.notes
     yield Check("store", "ok", f"{notes:,} notes in {workspace.store.identity}")
+    yield from (Check("notes", "warning", w) for w in (*census.warnings(), *census.mixing()))
     checks: list[tuple[str, Callable[[], Check], str]] = [
         ("lock", lambda: _lock(workspace), "Give this user write access to the store."),
         (
@@ -133,7 +138,10 @@ def _disk(workspace: Workspace, notes: int, sample: list[Record]) -> Check:
 def _files(workspace: Workspace) -> Check:
     settings = workspace.settings
     watches = list(map(read_watch, settings.watch))
-    questions = read_questions(settings.questions) if settings.questions else []
+    warnings: list[str] = []
+    questions = read_questions(settings.questions, warnings.append) if settings.questions else []
+    if warnings:
+        return Check("files", "warning", "; ".join(warnings))
     return Check("files", "ok", f"{len(watches)} watches, {len(questions)} questions")
 
 
