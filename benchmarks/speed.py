@@ -22,6 +22,7 @@ from memclean.embedding.sentences import DEFAULT_EMBEDDER, sentence_model
 from memclean.stores.qdrant_local import QdrantFolder
 
 _NOTES, _NOTEBOOK, _NIGHT = 10_000, 3370, 200
+_LINES = 30_000
 
 
 class Bench:
@@ -118,9 +119,27 @@ class Bench:
             memory_ratio=large.megabytes / small.megabytes,
         )
 
+    def lines(self) -> None:
+        """Vectors as JSON text, which is the form that takes the most memory."""
+        store = self.work / "vectors.jsonl"
+        with store.open("w") as file:
+            for number, (text, vector) in enumerate(blended(self.texts, self.vectors, _LINES)):
+                note = record(number, text, vector)
+                print(
+                    json.dumps({"id": note.id, **note.payload, "vector": vector.tolist()}),
+                    file=file,
+                )
+        size = store.stat().st_size >> 20
+        flags = ("--state-dir", self.fresh("state"), "--json")
+        run = timed("-m", "benchmarks.trivial", "clean", store, *flags)
+        changes = len(run.printed["changes"])
+        show(
+            "30,000 lines", seconds=run.seconds, megabytes=run.megabytes, file=size, changes=changes
+        )
+
 
 def main() -> None:
-    parts = ("twins", "nights", "large", "tenfold")
+    parts = ("twins", "nights", "large", "tenfold", "lines")
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("shared", type=Path)
     parser.add_argument("parts", nargs="*", help=", ".join(parts))

@@ -92,3 +92,25 @@ class _WordCounts:
 def bm25(monkeypatch):
     """Give Mem0 and memclean a sparse encoder that needs no download."""
     monkeypatch.setitem(sys.modules, "fastembed", SimpleNamespace(SparseTextEmbedding=_WordCounts))
+
+
+@pytest.fixture
+def programs(tmp_path, monkeypatch):
+    """Put shell scripts on PATH in place of programs that would change this machine."""
+    folder = tmp_path / "bin"
+    folder.mkdir()
+    monkeypatch.setenv("PATH", f"{folder}:{os.environ['PATH']}")
+
+    def add(name, body):
+        (folder / name).write_text(f"#!/bin/sh\n{body}\n")
+        (folder / name).chmod(0o755)
+
+    add(
+        "crontab",
+        f'cd {folder}; [ "$1" = - ] && exec cat > tab; '
+        f"cat tab 2>/dev/null || {{ echo no crontab >&2; exit 1; }}",
+    )
+    add("systemctl", f'echo "$@" >> {folder}/calls')
+    add("sleep", "")
+    monkeypatch.setenv("HOME", str(tmp_path))
+    return folder

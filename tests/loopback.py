@@ -42,6 +42,7 @@ class Server:
                 self.send_header("content-type", "application/json")
                 self.send_header("content-length", str(len(data)))
                 self.send_header("retry-after-ms", "1")
+                self.send_header("retry-after", "0")
                 self.end_headers()
                 self.wfile.write(data)
 

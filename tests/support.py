@@ -111,3 +111,9 @@ def outcome(report):
 def hashed_vectors(texts):
     """Takes the sentence model's place where a test is not about meaning."""
     return np.array([hashed_vector(text) for text in texts])
+
+
+def install_gateway(home, name="hermes-gateway"):
+    units = Path.home() / ".config" / "systemd" / "user"
+    units.mkdir(parents=True, exist_ok=True)
+    (units / f"{name}.service").write_text(f'[Service]\nEnvironment="HERMES_HOME={home}"\n')

@@ -10,31 +10,11 @@ import tomllib
 import pytest
 
 from memclean import MemcleanError
+from memclean.vault import hooks
 from tests.mem0_stores import Mem0Store, contents, openai_embedder, pgvector, qdrant
-from tests.support import BEES, NOTEBOOK, notes_of, scripted, texts_in, write_notes
+from tests.support import BEES, NOTEBOOK, install_gateway, notes_of, scripted, texts_in, write_notes
 
 HOOKS = {"before_apply": "echo stop >> log", "after_apply": "echo start >> log"}
-
-
-@pytest.fixture
-def programs(tmp_path, monkeypatch):
-    """Put shell scripts on PATH in place of programs that would change this machine."""
-    folder = tmp_path / "bin"
-    folder.mkdir()
-    monkeypatch.setenv("PATH", f"{folder}:{os.environ['PATH']}")
-
-    def add(name, body):
-        (folder / name).write_text(f"#!/bin/sh\n{body}\n")
-        (folder / name).chmod(0o755)
-
-    add(
-        "crontab",
-        f'cd {folder}; [ "$1" = - ] && exec cat > tab; '
-        f"cat tab 2>/dev/null || {{ echo no crontab >&2; exit 1; }}",
-    )
-    add("systemctl", f'echo "$@" >> {folder}/calls')
-    add("hermes", f'echo "$@" >> {folder}/calls')
-    return folder
 
 
 def test_from_init_to_a_night_under_a_bare_environment(cli, api, programs, tmp_path, monkeypatch):
@@ -48,6 +28,7 @@ def test_from_init_to_a_night_under_a_bare_environment(cli, api, programs, tmp_p
     (home / "config.yaml").write_text("model:\n  default: lark\n")
     (tmp_path / "keys.env").write_text("OPENAI_API_KEY=judge-secret\n")
     monkeypatch.setenv("HERMES_HOME", str(home))
+    install_gateway(home)
     judge = ("--judge", "openai", "--model", "local", "--base-url", f"{api.url}/v1")
 
     said = cli("init", *judge, "--env-file", "keys.env").output
@@ -66,7 +47,10 @@ def test_from_init_to_a_night_under_a_bare_environment(cli, api, programs, tmp_p
 
     assert (night.returncode, night.stdout, night.stderr) == (0, b"", b"")
     assert len(contents(home)) == 4
-    assert (programs / "calls").read_text() == "gateway stop\ngateway start\n"
+    assert (programs / "calls").read_text().splitlines() == [
+        f"--user {verb} hermes-gateway.service"
+        for verb in ("is-active", "stop", "start", "is-active")
+    ]
     cli("report")
     kept = [path for path in (tmp_path / "xdg-data").rglob("*") if path.is_file()]
     assert kept and not any(
@@ -116,6 +100,7 @@ def test_the_systemd_timer(cli, store, programs, tmp_path):
     units = tmp_path / "xdg-config" / "systemd" / "user"
     assert "OnCalendar=*-*-* 04:00:00" in (units / f"{name}.timer").read_text()
     assert f'"clean" "{store}"' in (units / f"{name}.service").read_text()
+    assert "KillMode=process" in (units / f"{name}.service").read_text()
     assert f"--user enable --now {name}.timer" in (programs / "calls").read_text()
     cli("schedule", store, "--systemd", "--remove")
     assert list(units.iterdir()) == []
@@ -148,14 +133,14 @@ def test_the_agent_is_started_again_when_stopping_it_fails(store, tmp_path):
     assert ((tmp_path / "log").read_text(), texts_in(store)) == ("start\n", NOTEBOOK)
 
 
-@pytest.mark.parametrize(("name", "code"), [("TERM", 130), ("KILL", -signal.SIGKILL)])
+@pytest.mark.parametrize(("name", "code"), [("TERM", 130), ("HUP", 130), ("KILL", -signal.SIGKILL)])
 def test_the_agent_is_started_again_after_a_signal(cli, store, tmp_path, name, code):
     write_notes(store, [{"id": n, "text": BEES, "vector": [1]} for n in range(2)])
     (tmp_path / "memclean.toml").write_text(
         f'before_apply = "echo stop >> log; kill -{name} $PPID"\nafter_apply = "echo start >> log"'
     )
     assert subprocess.run([sys.executable, "-m", "memclean", "clean", store]).returncode == code
-    assert (tmp_path / "log").read_text().split() == ["stop", "start"][: 1 + (name == "TERM")]
+    assert (tmp_path / "log").read_text().split() == ["stop", "start"][: 1 + (name != "KILL")]
     cli("clean", store, "--dry-run")
     assert (tmp_path / "log").read_text().split() == ["stop", "start"]
 
@@ -174,3 +159,22 @@ def test_the_schedule_carries_settings_from_the_environment(cli, store, monkeypa
     line = cli("schedule", store, "--base-url", "http://me:hunter2@127.0.0.1/v1").stdout
     assert "MEMCLEAN_PINNED=n0,n1" in line
     assert "hunter2" not in line
+
+
+def test_hooks_can_reach_the_user_manager_from_cron(store, tmp_path, monkeypatch):
+    (runtime := tmp_path / "run" / str(os.getuid())).mkdir(parents=True)
+    monkeypatch.setattr(hooks, "_RUNTIME_FOLDERS", runtime.parent)
+    monkeypatch.delenv("XDG_RUNTIME_DIR", raising=False)
+    scripted(store, before_apply="echo $XDG_RUNTIME_DIR > log").clean()
+    assert (tmp_path / "log").read_text() == f"{runtime}\n"
+
+
+def test_a_hook_that_times_out_takes_its_children_along(store, tmp_path, monkeypatch):
+    monkeypatch.setattr(hooks, "_TIMEOUT", 0.3)
+    os.mkfifo("pipe")
+    pipe = os.open("pipe", os.O_RDONLY | os.O_NONBLOCK)
+    with pytest.raises(MemcleanError, match="did not finish"):
+        scripted(store, before_apply="(sleep 5; echo too late) > pipe & wait").clean()
+    os.set_blocking(pipe, True)
+    with os.fdopen(pipe) as said:
+        assert said.read() == ""

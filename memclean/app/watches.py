@@ -2,13 +2,14 @@
 
 import hashlib
 import json
+import os
 
 from memclean.app.settings import Watch
 from memclean.cleaning.planning.additions import Statement
-from memclean.core.documents import dig, read_document
+from memclean.core.documents import VARIABLE, dig, expanded, keys_beside, read_document
 from memclean.core.errors import MemcleanError
 from memclean.core.notes import SCOPE_KEYS, text_fault
-from memclean.core.secrets import holds_a_secret
+from memclean.core.secrets import holds_a_secret, names_a_secret
 
 
 def read_watch(watch: Watch) -> Statement:
@@ -19,6 +20,7 @@ def read_watch(watch: Watch) -> Statement:
     if isinstance(value, dict | list):
         raise MemcleanError(f"{source} names a table or list, not one value")
     text = str(value).lower() if isinstance(value, bool) else str(value)
+    text = _filled_in(text, watch, source)
     if holds_a_secret(text):
         raise MemcleanError(f"{source} holds a password, which must not go into a note")
     if fault := text_fault(sentence := watch.says.replace("{value}", text)):
@@ -27,3 +29,14 @@ def read_watch(watch: Watch) -> Statement:
     named = json.dumps([str(watch.file), watch.key, owner]).encode()
     watch_id = hashlib.sha256(named).hexdigest()[:12]
     return Statement(sentence, owner, source, watch_id)
+
+
+def _filled_in(text: str, watch: Watch, source: str) -> str:
+    names = VARIABLE.findall(text)
+    variables = {**os.environ, **keys_beside(watch.file)} if names else {}
+    for name in names:
+        if names_a_secret(name):
+            raise MemcleanError(f"{source} uses ${{{name}}}, which looks like a secret")
+        if not variables.get(name):
+            raise MemcleanError(f"{source} uses ${{{name}}}; set it in the .env beside that file")
+    return expanded(text, variables)

@@ -1,5 +1,4 @@
 import shlex
-import shutil
 import sys
 from pathlib import Path
 from typing import Annotated, Any
@@ -10,6 +9,7 @@ from rich.console import Console
 from rich.prompt import Confirm, Prompt
 
 from memclean.app.settings import CONFIG_NAME, configure
+from memclean.app.setup import hermes
 from memclean.app.setup import init as setup
 from memclean.cli.context import Context, command
 from memclean.cli.options import COMMON, ENV_FILE, JUDGE, STORE
@@ -37,8 +37,9 @@ def init(
     asking = sys.stdin.isatty() and not (context.yes or context.as_json or context.quiet)
     say(talk, f"Found {found.notes:,} notes in {workspace.store.identity}", "bold")
     judge = _choose_judge(context, talk, found.tokens, asking=asking)
-    home = setup.hermes_home(workspace)
-    proposals = setup.hermes_proposals(home, found.users) if home else {}
+    proposals, remarks = hermes.propose(workspace, found.users)
+    for remark in remarks:
+        say(talk, remark, "yellow")
     accepted = True
     if proposals and asking:
         for line in tomlkit.dumps(proposals).splitlines():
@@ -49,8 +50,6 @@ def init(
         file.write(setup.config_text(workspace, judge, proposals, accepted=accepted).encode())
 
     def show(out: Console) -> None:
-        if proposals and not shutil.which("hermes"):
-            say(out, "`hermes` is not on PATH: fill in before_apply and after_apply.", "yellow")
         say(out, f"Wrote {path}. Next:", "bold")
         for step in ("doctor", "clean --dry-run", "schedule --install"):
             say(out, f"  memclean {step} --config {shlex.quote(str(path))}")

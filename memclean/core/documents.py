@@ -2,8 +2,9 @@
 
 import io
 import json
+import re
 import tomllib
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import Any
 
@@ -11,7 +12,9 @@ import yaml
 from dotenv import dotenv_values
 
 from memclean.core.errors import MemcleanError
-from memclean.core.files import read_text
+from memclean.core.files import read_keys, read_text
+
+VARIABLE = re.compile(r"\$\{(\w+)\}")
 
 
 def read_document(path: Path, *, as_written: bool = False) -> Any:
@@ -46,3 +49,14 @@ def dig(document: Any, dotted: str) -> Any:
         return document[dotted]
     head, _, rest = dotted.partition(".")
     return dig(document.get(head), rest) if rest else None
+
+
+def keys_beside(path: Path) -> dict[str, str]:
+    """Return the variables of the .env file next to an agent's config."""
+    file = path.with_name(".env")
+    return read_keys(file) if file.is_file() else {}
+
+
+def expanded(value: str, variables: Mapping[str, str]) -> str:
+    """Fill in each ${NAME} that is set, as Hermes and OpenClaw do."""
+    return VARIABLE.sub(lambda found: variables.get(found[1], found[0]), value)

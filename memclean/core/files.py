@@ -66,6 +66,14 @@ def private_folder(folder: Path) -> Path:
     return folder
 
 
+def own_like(path: Path, model: Path) -> None:
+    """Give a file another's mode, group and owner. Only root may do the last, so it goes apart."""
+    shutil.copymode(model, path)
+    with suppress(PermissionError):
+        os.chown(path, -1, model.stat().st_gid)
+        os.chown(path, model.stat().st_uid, -1)
+
+
 @contextmanager
 def replacing(path: Path) -> Iterator[IO[bytes]]:
     """Write a file whole or not at all. It keeps its owner and mode; a new one is private."""
@@ -76,9 +84,7 @@ def replacing(path: Path) -> Iterator[IO[bytes]]:
             yield file
             sync(file)
         if path.exists():
-            shutil.copymode(path, draft)
-            with suppress(PermissionError):
-                os.chown(draft, path.stat().st_uid, path.stat().st_gid)
+            own_like(draft, path)
         draft.replace(path)
         sync_folder(path.parent)
     finally:

@@ -11,9 +11,8 @@ from datetime import UTC, date, datetime
 from functools import cached_property
 from typing import Any
 
-from memclean.core.times import parse_time
-
 from memclean.core.annotations import MARKER_KEY, Annotation, split_text
+from memclean.core.times import parse_time
 
 Payload = dict[str, Any]
 Scope = tuple[tuple[str, str], ...]

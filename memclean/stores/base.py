@@ -45,6 +45,10 @@ class Store(Protocol):
     def keeps_vectors(self) -> bool:
         """Whether every note must have a vector. A JSON file's notes may have none."""
 
+    @property
+    def needs_agent_stopped(self) -> bool:
+        """Whether an agent that has the store open rules out a write."""
+
     def read(self) -> AbstractContextManager[View]:
         """Open a view without locking or changing anything."""
 

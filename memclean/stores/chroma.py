@@ -1,9 +1,12 @@
 """A Chroma collection, in a folder or on a server. Chroma has no lock that a client could take."""
 
+import shutil
 from collections.abc import Collection, Iterator, Sequence
-from contextlib import closing, contextmanager
+from contextlib import AbstractContextManager, ExitStack, closing, contextmanager
+from functools import cache
 from itertools import count
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Any
 
 import numpy as np
@@ -14,6 +17,7 @@ from memclean.core.paging import pages
 from memclean.core.records import Record, Table
 from memclean.stores.backend import Address, Backend, driver_of
 from memclean.stores.base import choose_collection, table_names
+from memclean.stores.sqlite_files import existing_database
 
 _DATABASE = "chroma.sqlite3"
 _PAGE = 2000
@@ -28,7 +32,8 @@ class Chroma:
         self._where = str(place) if isinstance(place, Path) else "chroma://{}:{}".format(*place)
         if isinstance(place, Path) and not (place / _DATABASE).is_file():
             raise MemcleanError(f"{place} is not a Chroma folder (no {_DATABASE})")
-        with self._connect() as collections:
+        self.needs_agent_stopped = isinstance(place, Path)
+        with self._collections(writing=False) as collections:
             self.collection = choose_collection(collection, collections, self._where)
 
     @property
@@ -36,37 +41,66 @@ class Chroma:
         return f"{self._where}#{self.collection}"
 
     @contextmanager
-    def _connect(self) -> Iterator[dict[str, Any]]:
+    def _collections(self, *, writing: bool) -> Iterator[dict[str, Any]]:
         with driver_of("chroma"):
-            import chromadb
-            from chromadb.config import Settings
             from chromadb.errors import ChromaError
 
-        settings = Settings(anonymized_telemetry=False)
-        client: Any
-        try:
-            if isinstance(self._place, Path):
-                client = chromadb.PersistentClient(self._place, settings)
-            else:
-                client = chromadb.HttpClient(*self._place, settings=settings)
-        except (ChromaError, ValueError) as error:
-            raise MemcleanError(f"cannot open {self._where}: {error}") from error
-        try:
-            with closing(client):
+        with ExitStack() as stack:
+            try:
+                client = stack.enter_context(closing(self._client(stack, writing=writing)))
+            except (ChromaError, ValueError) as error:
+                raise MemcleanError(f"cannot open {self._where}: {error}") from error
+            try:
                 yield {collection.name: collection for collection in client.list_collections()}
-        except ChromaError as error:
-            raise MemcleanError(f"{self._where}: {error}") from error
+            except ChromaError as error:
+                raise MemcleanError(f"{self._where}: {error}") from error
+
+    def _client(self, stack: ExitStack, *, writing: bool) -> Any:
+        """Opening an older Chroma's folder would upgrade it, so such a one is read from a copy."""
+        from chromadb import HttpClient, PersistentClient
+        from chromadb.config import Settings
+
+        if not isinstance(self._place, Path):
+            return HttpClient(*self._place, settings=Settings(anonymized_telemetry=False))
+        folder = self._place
+        if _driver_migrations() - _migrations(folder):
+            if writing:
+                raise MemcleanError(
+                    f"{folder} is an older Chroma's, and a write would upgrade it under the agent; "
+                    "upgrade the agent's chromadb, and let it open the folder first"
+                )
+            folder = Path(stack.enter_context(TemporaryDirectory()))
+            shutil.copytree(self._place, folder, dirs_exist_ok=True)
+        return PersistentClient(folder, Settings(anonymized_telemetry=False))
 
     @contextmanager
-    def read(self) -> Iterator["_Collections"]:
+    def _open(self, *, writing: bool) -> Iterator["_Collections"]:
         names = table_names(self.collection)
-        with self._connect() as found:
+        with self._collections(writing=writing) as found:
             yield _Collections({table: found[n] for table, n in names.items() if n in found})
 
-    @contextmanager
-    def edit(self, wait: float) -> Iterator["_Collections"]:
-        with self.read() as collections:
-            yield collections
+    def read(self) -> AbstractContextManager["_Collections"]:
+        return self._open(writing=False)
+
+    def edit(self, wait: float) -> AbstractContextManager["_Collections"]:
+        return self._open(writing=True)
+
+
+def _migrations(folder: Path) -> set[tuple[str, int]]:
+    with existing_database(folder / _DATABASE) as database:
+        return set(database.execute("SELECT dir, version FROM migrations"))
+
+
+@cache
+def _driver_migrations() -> set[tuple[str, int]]:
+    """The driver tells which migrations it has only by applying them."""
+    from chromadb import PersistentClient
+    from chromadb.config import Settings
+
+    with TemporaryDirectory() as empty:
+        client: Any = PersistentClient(empty, Settings(anonymized_telemetry=False))
+        client.close()
+        return _migrations(Path(empty))
 
 
 def _records(found: dict[str, Any]) -> list[Record]:

@@ -5,9 +5,10 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from memclean.core.documents import dig, read_document
+from memclean.core.documents import dig, expanded, keys_beside, read_document
 from memclean.core.errors import MemcleanError
-from memclean.core.files import read_keys, user_path
+from memclean.core.files import read_text, user_path
+from memclean.core.secrets import without_secrets
 
 Config = Mapping[str, Any]
 CONFIG_SUFFIXES = (".json", ".yaml", ".yml", ".toml")
@@ -20,6 +21,11 @@ _PYTHON_NAMES = {
     "collectionName": "collection_name", "apiKey": "api_key", "embeddingDims": "embedding_dims",
     "connectionString": "connection_string", "baseURL": "api_base",
 }  # fmt: skip
+_TYPESCRIPT_DEFAULTS = {
+    "vector_store": ("memory", {"collection_name": "memories", "dbname": "vector_store"}),
+    "embedder": ("openai", {"model": "text-embedding-3-small"}),
+}
+_OWN_STORE = ("oss", "open-source")
 
 
 @dataclass(frozen=True)
@@ -48,11 +54,23 @@ def config_in(folder: Path) -> Path | None:
 
 def read_config(path: Path, environment: Mapping[str, str]) -> Mem0Config | None:
     """Return the Mem0 config within a plain, Hermes or OpenClaw file; None if there is none."""
-    config = _unwrapped(read_document(path), path)
-    if config is None:
+    document = _json5(path) if path.name == OPENCLAW_CONFIG else read_document(path)
+    if not isinstance(document, dict):
         return None
-    if path.name in (HERMES_CONFIG, OPENCLAW_CONFIG) and (path.parent / ".env").is_file():
-        environment = {**read_keys(path.parent / ".env"), **environment}
+    if path.name in (HERMES_CONFIG, OPENCLAW_CONFIG):
+        environment = {**keys_beside(path), **environment}
+    if plugin := dig(document, _OPENCLAW_PLUGIN):
+        config = _openclaw(plugin, path, environment)
+    elif "vector_store" in document:
+        config = _python_names(document)
+    elif "vectorStore" in document:
+        config = _typescript(document, path)
+    elif path.name == HERMES_CONFIG or "oss" in document:
+        config = _hermes(document, path, environment)
+    elif path.name == OPENCLAW_CONFIG:
+        raise MemcleanError(f"{path} has no {_OPENCLAW_PLUGIN}")
+    else:
+        return None
     provider, options = _section(config, "vector_store", "qdrant", path)
     history = config.get("history_db_path")
     return Mem0Config(
@@ -65,24 +83,64 @@ def read_config(path: Path, environment: Mapping[str, str]) -> Mem0Config | None
     )
 
 
-def _unwrapped(document: Any, path: Path) -> Config | None:
-    if not isinstance(document, dict):
-        return None
-    host = dig(document, _OPENCLAW_PLUGIN) or document
-    if host is document and path.name != HERMES_CONFIG and "oss" not in document:
-        config = _python_names(document)
-        return config if "vector_store" in config else None
-    if "vector_store" in host:
-        return _python_names(host)
-    if host.get("mode", "platform") not in ("oss", "open-source"):
-        raise MemcleanError(f"{path} uses hosted Mem0; only self-hosted stores can be cleaned")
-    config = _python_names(host.get("oss") or {})
-    if host is not document:
-        # TypeScript keeps its history in another form, which memclean leaves alone.
-        return {"vector_store": {"provider": "memory"}, **config, "history_db_path": None}
+def _json5(path: Path) -> Any:
+    import json5
+
+    try:
+        return json5.loads(read_text(path))
+    except (ValueError, RecursionError) as error:
+        raise MemcleanError(f"{path} is not valid JSON5: {error}") from error
+
+
+def _hermes(document: Config, path: Path, environment: Mapping[str, str]) -> Config:
+    mode, server = (
+        document.get(key) or environment.get(f"MEM0_{key.upper()}") for key in ("mode", "host")
+    )
+    if mode not in _OWN_STORE and server:
+        raise MemcleanError(
+            f"{path} uses the self-hosted Mem0 server at {without_secrets(server)}, whose API "
+            "cannot put a note back; give its database as STORE: postgresql://HOST/DB "
+            "--collection memories"
+        )
+    if mode not in _OWN_STORE:
+        raise _hosted(path)
+    config = _python_names(document.get("oss") or {})
     provider, options = _section(config, "vector_store", "qdrant", path)
     options = {"path": str(path.parent / "mem0_qdrant"), **options}
-    return {**config, "vector_store": {"provider": provider, "config": options}}
+    # Hermes leaves the history at Mem0's default.
+    default = user_path(environment.get("MEM0_DIR") or "~/.mem0") / "history.db"
+    history = config.get("history_db_path") or (default if default.is_file() else None)
+    store = {"provider": provider, "config": options}
+    return {**config, "vector_store": store, "history_db_path": history}
+
+
+def _openclaw(plugin: Config, path: Path, environment: Mapping[str, str]) -> Config:
+    if plugin.get("mode") not in _OWN_STORE:
+        raise _hosted(path)
+    config = _typescript(plugin.get("oss") or {}, path)
+    for key in ("vector_store", "embedder"):
+        options = config[key]["config"]
+        for name, value in options.items():
+            options[name] = expanded(value, environment) if isinstance(value, str) else value
+    embedder = config["embedder"]["config"]
+    if "host" in embedder:
+        embedder.setdefault("url", embedder.pop("host"))
+    return config
+
+
+def _typescript(document: Config, path: Path) -> Config:
+    """Fill in that SDK's defaults. Its history has another form, which memclean leaves alone."""
+    config = _python_names(document)
+    sections = {}
+    for key, (default, defaults) in _TYPESCRIPT_DEFAULTS.items():
+        provider, options = _section(config, key, default, path)
+        given = {name: value for name, value in options.items() if value != ""}
+        sections[key] = {"provider": provider.lower(), "config": defaults | given}
+    return sections
+
+
+def _hosted(path: Path) -> MemcleanError:
+    return MemcleanError(f"{path} uses hosted Mem0; only self-hosted stores can be cleaned")
 
 
 def _python_names(options: Config) -> dict[str, Any]:
@@ -98,7 +156,8 @@ def _section(config: Config, key: str, provider: str, path: Path) -> tuple[str, 
 
 def _embedder(config: Config, path: Path, environment: Mapping[str, str]) -> Embedder:
     provider, options = _section(config, "embedder", "openai", path)
-    if base_url := options.pop("api_base", None) or options.pop("url", None):
+    url = options.pop("url", None)
+    if base_url := options.pop("api_base", None) or url:
         options.setdefault(f"{provider}_base_url", base_url)
     if reference := str(options.get("api_key", "")).partition("${")[2].removesuffix("}"):
         options["api_key"] = environment.get(reference)

@@ -204,6 +204,7 @@ class JsonFileStore:
     path: Path
     collection = None
     keeps_vectors = False
+    needs_agent_stopped = False
 
     @property
     def identity(self) -> str:

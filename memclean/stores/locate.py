@@ -12,15 +12,13 @@ from memclean.stores.backend import Address, Backend
 from memclean.stores.base import Store
 from memclean.stores.configs import (
     CONFIG_SUFFIXES,
-    HERMES_CONFIG,
-    OPENCLAW_CONFIG,
     Embedder,
     config_in,
     read_config,
 )
 from memclean.stores.registry import BACKENDS
 
-__all__ = ["HERMES_CONFIG", "OPENCLAW_CONFIG", "Embedder", "Location", "locate"]
+__all__ = ["Embedder", "Location", "locate"]
 
 
 @dataclass(frozen=True)

@@ -33,6 +33,7 @@ _WHOLE = "SELECT id::text, payload, vector_send(vector) FROM {}"
 
 class PgVector:
     keeps_vectors = True
+    needs_agent_stopped = False
 
     def __init__(self, conninfo: str, options: dict[str, Any], collection: str | None) -> None:
         with driver_of("pgvector"):

@@ -14,7 +14,7 @@ from pathlib import Path
 from typing import Any
 
 from memclean.core.errors import MemcleanError
-from memclean.core.files import locked
+from memclean.core.files import locked, own_like
 from memclean.core.records import Record, Table
 from memclean.stores.backend import Backend
 from memclean.stores.base import LoadedView, choose_collection, table_names
@@ -43,6 +43,7 @@ class _PointUnpickler(pickle.Unpickler):
 
 class QdrantFolder:
     keeps_vectors = True
+    needs_agent_stopped = True
 
     def __init__(self, folder: Path, collection: str | None) -> None:
         self.folder = folder
@@ -73,7 +74,11 @@ class QdrantFolder:
     @contextmanager
     def edit(self, wait: float) -> Iterator["_Points"]:
         complaint = f"{self.folder} is locked by another program, probably the agent"
-        with locked(self.folder / ".lock", wait, complaint), self.read() as points:
+        lock = self.folder / ".lock"
+        if not lock.exists():  # the agent must be able to open it, whoever runs memclean
+            lock.touch()
+            own_like(lock, self.folder / "meta.json")
+        with locked(lock, wait, complaint), self.read() as points:
             yield points
 
 

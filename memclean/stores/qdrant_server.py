@@ -1,13 +1,14 @@
 """A collection on a Qdrant server. It has no locks, so notes are checked just before the write."""
 
-from collections.abc import Collection, Iterator, Mapping, Sequence
+import time
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from contextlib import closing, contextmanager
-from typing import TYPE_CHECKING, Any
+from functools import partial
+from typing import TYPE_CHECKING, Any, TypeVar
 from urllib.parse import urlsplit
 
 from memclean.core.errors import MemcleanError
 from memclean.core.notes import Payload
-from memclean.core.paging import pages
 from memclean.core.records import Record, Table
 from memclean.core.secrets import without_secrets
 from memclean.stores.backend import Address, Backend
@@ -20,10 +21,16 @@ if TYPE_CHECKING:
 _READ_PAGE = 1024
 _WRITE_PAGE = 100  # requests are capped at 32 MiB
 _DEFAULT_PORT = 6333
+_TOO_LARGE = (400, 413)  # strict mode's limits, and a proxy's
+_TOO_MANY_REQUESTS = 429
+_RETRIES, _LONGEST_WAIT = 5, 60
+
+T = TypeVar("T")
 
 
 class QdrantServer:
     keeps_vectors = True
+    needs_agent_stopped = False
 
     def __init__(self, url: str, api_key: str | None, collection: str | None) -> None:
         parts = urlsplit(url)
@@ -41,6 +48,7 @@ class QdrantServer:
     @contextmanager
     def _connect(self) -> Iterator["QdrantClient"]:
         from qdrant_client import QdrantClient
+        from qdrant_client.common.client_exceptions import QdrantException
         from qdrant_client.http.exceptions import ApiException, UnexpectedResponse
 
         try:
@@ -49,11 +57,14 @@ class QdrantServer:
                     self._url, api_key=self._api_key, timeout=60, check_compatibility=False
                 )
             ) as client:
+                client.http.client.add_middleware(_patiently)
                 yield client
         except UnexpectedResponse as error:
             if error.status_code in (401, 403):
                 raise MemcleanError(f"{self._url} rejected the key; set QDRANT_API_KEY") from error
             raise MemcleanError(f"{self._url} answered {error.status_code}: {error}") from error
+        except QdrantException as error:
+            raise MemcleanError(f"{self._url} answered 429, too many requests: {error}") from error
         except ApiException as error:
             raise MemcleanError(f"cannot reach Qdrant at {self._url}: {error}") from error
 
@@ -66,6 +77,34 @@ class QdrantServer:
     def edit(self, wait: float) -> Iterator["_Remote"]:
         with self.read() as remote:
             yield remote
+
+
+def _patiently(request: Any, send: Callable[[Any], Any]) -> Any:
+    """Wait out a rate limit. Every request that is sent here may be repeated."""
+    for attempt in range(_RETRIES):
+        response = send(request)
+        if response.status_code != _TOO_MANY_REQUESTS:
+            return response
+        asked = response.headers.get("Retry-After", "")
+        time.sleep(min(int(asked) if asked.isdecimal() else 2**attempt, _LONGEST_WAIT))
+    return send(request)
+
+
+def _in_batches(send: Callable[[list[Any]], T], items: list[Any], size: int) -> list[T]:
+    """Send the items in order, in smaller batches whenever one is refused."""
+    from qdrant_client.http.exceptions import UnexpectedResponse
+
+    answers: list[T] = []
+    start = 0
+    while batch := items[start : start + size]:
+        try:
+            answers.append(send(batch))
+            start += len(batch)
+        except UnexpectedResponse as error:
+            if error.status_code not in _TOO_LARGE or len(batch) == 1:
+                raise
+            size = len(batch) // 2
+    return answers
 
 
 class _Remote:
@@ -88,7 +127,7 @@ class _Remote:
                     self._names[table], limit=self._page, offset=offset, with_vectors=vectors
                 )
             except UnexpectedResponse as error:
-                if error.status_code != 400 or self._page == 1:
+                if error.status_code not in _TOO_LARGE or self._page == 1:
                     raise
                 self._page //= 2
                 continue
@@ -103,18 +142,20 @@ class _Remote:
         return map(to_record, self._scroll(table, vectors=True) if self.has(table) else ())
 
     def fetch(self, table: Table, ids: Collection[str]) -> dict[str, Record]:
-        return {
-            str(point.id): to_record(point)
-            for page in pages(map(point_id, ids if ids and self.has(table) else ()), self._page)
-            for point in self._client.retrieve(self._names[table], page, with_vectors=True)
-        }
+        wanted = list(map(point_id, ids if ids and self.has(table) else ()))
+        retrieve = partial(self._client.retrieve, self._names[table], with_vectors=True)
+        found = (point for page in _in_batches(retrieve, wanted, self._page) for point in page)
+        return {str(point.id): to_record(point) for point in found}
 
     def write(self, table: Table, put: Sequence[Record], delete: Sequence[str]) -> None:
-        size = min(_WRITE_PAGE, self._page)
-        for points in pages(map(to_point, put), size):
-            self._client.upsert(self._names[table], points, wait=True)
-        for ids in pages(map(point_id, delete), size):
-            self._client.delete(self._names[table], list(ids), wait=True)
+        name, client = self._names[table], self._client
+        _in_batches(
+            lambda records: client.upsert(name, list(map(to_point, records)), wait=True),
+            list(put),
+            _WRITE_PAGE,
+        )
+        ids = list(map(point_id, delete))
+        _in_batches(partial(client.delete, name, wait=True), ids, _WRITE_PAGE)
 
 
 def _url(options: Mapping[str, Any]) -> str:

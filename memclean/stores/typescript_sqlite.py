@@ -22,6 +22,7 @@ class TypeScriptSqlite:
     path: Path
     collection = None
     keeps_vectors = True
+    needs_agent_stopped = False
 
     @property
     def identity(self) -> str:

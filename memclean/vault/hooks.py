@@ -1,11 +1,12 @@
 """The user's commands that stop the agent before a write and start it after."""
 
+import os
 import signal
 import subprocess
 import tempfile
 import threading
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -13,22 +14,34 @@ from memclean.core.errors import MemcleanError
 from memclean.core.files import replacing
 
 _TIMEOUT = 300
+_RUNTIME_FOLDERS = Path("/run/user")
+
+
+def _interrupt(number: int, frame: object) -> None:
+    if number == signal.SIGHUP:  # a closing terminal sends several
+        signal.signal(number, lambda *_: None)
+    raise KeyboardInterrupt
 
 
 @contextmanager
 def interruptible() -> Iterator[None]:
-    """Turn SIGTERM into KeyboardInterrupt, so that `finally` blocks run."""
-    ours = (
-        threading.current_thread() is threading.main_thread()
-        and signal.getsignal(signal.SIGTERM) == signal.SIG_DFL
-    )
-    if ours:
-        signal.signal(signal.SIGTERM, signal.default_int_handler)
+    """Turn SIGTERM and SIGHUP into KeyboardInterrupt, so that `finally` blocks run."""
+    in_main = threading.current_thread() is threading.main_thread()
+    signals = (signal.SIGTERM, signal.SIGHUP) if in_main else ()
+    ours = [number for number in signals if signal.getsignal(number) == signal.SIG_DFL]
+    for number in ours:
+        signal.signal(number, _interrupt)
     try:
         yield
     finally:
-        if ours:
-            signal.signal(signal.SIGTERM, signal.SIG_DFL)
+        for number in ours:
+            signal.signal(number, signal.SIG_DFL)
+
+
+def hook_environment() -> dict[str, str]:
+    """cron does not name the user's runtime folder, and `systemctl --user` fails without it."""
+    folder = _RUNTIME_FOLDERS / str(os.getuid())
+    return ({"XDG_RUNTIME_DIR": str(folder)} if folder.is_dir() else {}) | dict(os.environ)
 
 
 @dataclass(frozen=True)
@@ -74,22 +87,30 @@ def _run(name: str, command: str | None) -> None:
         process = subprocess.Popen(
             command,
             shell=True,
+            env=hook_environment(),
             stdin=subprocess.DEVNULL,
             stdout=output,
             stderr=output,
             start_new_session=True,
         )
         try:
-            process.wait(_TIMEOUT)
+            _finish(name, process)
         except KeyboardInterrupt:
-            process.wait(_TIMEOUT)  # or the agent could be stopped after it was started again
+            with suppress(MemcleanError):
+                _finish(name, process)  # or the agent could be stopped after it was started again
             raise
-        except subprocess.TimeoutExpired:
-            process.kill()
-            raise MemcleanError(f"{name} did not finish in {_TIMEOUT} seconds") from None
         if process.returncode:
             output.seek(0)
             said = output.read().decode(errors="replace").strip().rpartition("\n")[2]
             raise MemcleanError(
                 f"{name} failed with status {process.returncode}: {said or 'no output'}"
             )
+
+
+def _finish(name: str, process: subprocess.Popen[bytes]) -> None:
+    try:
+        process.wait(_TIMEOUT)
+    except subprocess.TimeoutExpired:
+        os.killpg(process.pid, signal.SIGKILL)  # the shell and all that it started
+        process.wait()
+        raise MemcleanError(f"{name} did not finish in {_TIMEOUT} seconds") from None

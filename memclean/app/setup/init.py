@@ -1,8 +1,7 @@
 """Finding an agent's memory, and writing a memclean.toml that cron's environment cannot sway."""
 
 import os
-import shlex
-import shutil
+from collections import Counter
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -12,7 +11,6 @@ import tomlkit
 from memclean.app.workspace import Workspace
 from memclean.cleaning.planning.holds import Rules
 from memclean.cleaning.questions.registry import questions_under
-from memclean.core.documents import dig, read_document
 from memclean.core.errors import MemcleanError
 from memclean.core.notes import text_of
 from memclean.core.selection import user_of
@@ -21,8 +19,6 @@ from memclean.judges.claude import DEFAULT_MODEL
 from memclean.judges.dialogue import estimate_first_run
 from memclean.stores.configs import HERMES_CONFIG, OPENCLAW_CONFIG
 from memclean.vault.folder import state_path
-
-_HERMES_MODEL_KEYS = ("model.default", "model.model", "model.name", "model")
 
 
 def find_store() -> Path:
@@ -44,7 +40,7 @@ def find_store() -> Path:
 @dataclass(frozen=True)
 class Survey:
     notes: int
-    users: set[str]
+    users: Counter[str]
     tokens: int
 
 
@@ -56,32 +52,7 @@ def survey(workspace: Workspace) -> Survey:
     tokens = estimate_first_run(
         len(sizes), sum(size for _, size in sizes), questions_under(Rules(workspace.now))
     )
-    return Survey(len(sizes), {user for user, _ in sizes}, tokens)
-
-
-def hermes_home(workspace: Workspace) -> Path | None:
-    named = Path(workspace.location.name)
-    home = named.parent if named.name == HERMES_CONFIG else named
-    return home if (home / HERMES_CONFIG).is_file() else None
-
-
-def hermes_proposals(home: Path, users: set[str]) -> dict[str, Any]:
-    """Hermes reads by user_id alone, holds its Qdrant folder for good, and names its model."""
-    proposals: dict[str, Any] = {"scope": ["user_id"]}
-    # Its gateway is a systemd user service, which cron cannot reach without the runtime folder.
-    variables = [f"HERMES_HOME={home}", f"XDG_RUNTIME_DIR=/run/user/{os.getuid()}"]
-    gateway = shlex.join(
-        ["/usr/bin/env", *variables, shutil.which("hermes") or "hermes", "gateway"]
-    )
-    proposals |= {"before_apply": f"{gateway} stop", "after_apply": f"{gateway} start"}
-    file = home / "config.yaml"
-    config = read_document(file) if file.is_file() else None
-    key = next((key for key in _HERMES_MODEL_KEYS if isinstance(dig(config, key), str)), None)
-    user = read_document(home / HERMES_CONFIG).get("user_id") or min(users, default="hermes-user")
-    if key:
-        says = "The main chat model of Hermes is {value}."
-        proposals["watch"] = [{"file": str(file), "key": key, "says": says, "user_id": str(user)}]
-    return proposals
+    return Survey(len(sizes), Counter(user for user, _ in sizes), tokens)
 
 
 def config_text(
@@ -107,5 +78,5 @@ def config_text(
         judge=judge | {"model": judge["model"] or default_model},
         proposals=proposals,
         accepted=accepted,
-        hooks=accepted and proposals and shutil.which("hermes"),
+        hooks=accepted and "before_apply" in proposals,
     )

@@ -15,8 +15,14 @@ from memclean.app.workspace import Workspace
 from memclean.core.errors import MemcleanError
 from memclean.vault.folder import state_path
 
-# Where models are cached; cron would not know.
-_CARRIED_VARIABLES = ("HF_HOME", "HF_HUB_CACHE", "XDG_CACHE_HOME", "SENTENCE_TRANSFORMERS_HOME")
+# Where models are cached, and Mem0 keeps its history; cron would not know.
+_CARRIED_VARIABLES = (
+    "HF_HOME",
+    "HF_HUB_CACHE",
+    "XDG_CACHE_HOME",
+    "SENTENCE_TRANSFORMERS_HOME",
+    "MEM0_DIR",
+)
 _FLAGS = ("user", "scope", "judge", "model", "base_url")
 _NOT_AS_VARIABLES = {*_FLAGS, "store", "collection", "state_dir", "shard", "embedder", "now"}
 
@@ -41,7 +47,8 @@ class Job:
         command = " ".join(f'"{word}"' for word in words).replace("%", "%%").replace("$", "$$")
         return {
             f"{self.name}.service": "[Unit]\nDescription=Clean the agent's memory\n\n"
-            f"[Service]\nType=oneshot\nNice=10\nExecStart={command}\n",
+            # By default systemd would end an agent that after_apply starts, along with the job.
+            f"[Service]\nType=oneshot\nKillMode=process\nNice=10\nExecStart={command}\n",
             f"{self.name}.timer": "[Unit]\nDescription=Clean the agent's memory every night\n\n"
             f"[Timer]\nOnCalendar=*-*-* {self.at:%H:%M}:00\nPersistent=true\n\n"
             "[Install]\nWantedBy=timers.target\n",
