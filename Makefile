@@ -26,11 +26,8 @@ docs: .venv/.dev
 bench: .venv/.bench
 	$(BIN)/python -m benchmarks.speed $(SHARED)
 
-quality: .venv/.bench
-	$(BIN)/python -m benchmarks.candidates $(SHARED)
-	$(BIN)/python -m benchmarks.quality $(SHARED)
-	$(BIN)/python -m benchmarks.quality $(SHARED) -- --no-neighbourhood
-	$(BIN)/python -m benchmarks.semhash_quality $(SHARED)
+quality: .venv/.installed
+	$(BIN)/python -m benchmarks.quality
 
 .venv/.installed: pyproject.toml constraints.txt
 	test -x $(BIN)/pip || $(PYTHON) -m venv .venv

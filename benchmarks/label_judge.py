@@ -12,7 +12,7 @@ from typing import Any
 from memclean.cleaning.planning.holds import Rules
 from memclean.cleaning.probe import DATED_CASES, PAIR_CASES
 from memclean.cleaning.questions.registry import questions_under
-from memclean.core.notes import parse_time
+from memclean.core.times import parse_time
 from memclean.core.verdicts import Answer, Relation, Request
 from memclean.judges import dialogue
 from memclean.judges.remote import LanguageModelJudge

@@ -1,6 +1,6 @@
 """Check that a clean does LoCoMo's questions no harm.
 
-python -m benchmarks.quality SHARED locomo --work DIR
+python -m benchmarks.quality locomo --shared SHARED --work DIR
 python -m benchmarks.retrieval SHARED DIR/locomo-report.json
 
 A question is a hit when one of its answer notes, or the note that absorbed one as a duplicate, is
@@ -16,6 +16,7 @@ import numpy as np
 from sentence_transformers import SentenceTransformer
 
 from benchmarks.sets import read_lines
+from memclean.core.plans import REMOVALS
 
 EMBEDDER = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
 TOP = 10
@@ -27,7 +28,7 @@ def count_hits(
     cosines: np.ndarray,
     changes: list[dict[str, Any]],
 ) -> int:
-    removed = {change["id"] for change in changes if change["kind"] != "rewritten"}
+    removed = {change["id"] for change in changes if change["kind"] in REMOVALS}
     absorbed = {change["id"]: change["by"] for change in changes if change["kind"] == "duplicate"}
     hits = 0
     for question, row in zip(questions, cosines, strict=True):

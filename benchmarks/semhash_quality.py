@@ -5,28 +5,26 @@ python -m benchmarks.semhash_quality SHARED
 
 import json
 import sys
-import tempfile
 from collections import defaultdict
 from pathlib import Path
 
 from semhash import SemHash
 from sentence_transformers import SentenceTransformer
 
-from benchmarks.sets import SCORED, notes_of, score
+from benchmarks.sets import notes_of, score
 from memclean.embedding.sentences import DEFAULT_EMBEDDER
 
 
 def main() -> None:
     shared, model = Path(sys.argv[1]), SentenceTransformer(DEFAULT_EMBEDDER)
-    for name in SCORED:
+    for name in ("hermes-notebook", "hard-cases", "memora-monthly", "beam-updates"):
         by_user = defaultdict(list)
         # SemHash keeps the first of each set of duplicates, so the newest goes first.
         for note in sorted(notes_of(shared, name), key=lambda n: n["created_at"], reverse=True):
             by_user[note["user_id"]].append(note)
         indexes = (SemHash.from_records(notes, ["text"], model) for notes in by_user.values())
         kept = [note for index in indexes for note in index.self_deduplicate(0.88).selected]
-        with tempfile.TemporaryDirectory() as work:
-            print(json.dumps({"set": name, **score(shared, name, kept, Path(work))}), flush=True)
+        print(json.dumps({"set": name, **score(shared, name, kept)}), flush=True)
 
 
 if __name__ == "__main__":

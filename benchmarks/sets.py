@@ -1,15 +1,23 @@
-"""The evaluation sets, which live outside the project, and the flags that each is run with."""
+"""The evaluation sets, and the flags that each is run with.
+
+The project's own are in `data/`. The public ones are not part of it: SHARED is a folder whose
+`data/` holds them in the same form.
+"""
 
 import json
-import subprocess
-import sys
 from pathlib import Path
 from typing import Any
 
+from benchmarks import score as scorer
+
+OWN_SETS = Path(__file__).parent / "data"
+REALISTIC = ["clinic-notebook", "studio-notebook", "homelab-notebook", "coder-notebook"]
 _NO_EXPIRY = ["--skip", "expired"]
 SETS = {
-    "hermes-notebook": ["--now", "2026-10-26"],
+    **{name: ["--now", "2026-12-20"] for name in REALISTIC},
+    "field-cases": ["--now", "2026-12-01"],
     "hard-cases": ["--now", "2026-10-01"],
+    "hermes-notebook": ["--now", "2026-10-26"],
     "memora-monthly": _NO_EXPIRY,
     "beam-updates": _NO_EXPIRY,
     "letta-update": _NO_EXPIRY,
@@ -17,7 +25,6 @@ SETS = {
     "locomo": _NO_EXPIRY,
     "mem0-locomo-dump": _NO_EXPIRY,
 }
-SCORED = list(SETS)[:4]
 MEMORA_TEST_USERS = ["software_engineer-m", "sales_manager-m", "academic_researcher-m"]
 
 
@@ -25,8 +32,16 @@ def read_lines(path: Path) -> list[dict[str, Any]]:
     return [json.loads(line) for line in path.read_text("utf-8").splitlines() if line.strip()]
 
 
-def notes_of(shared: Path, name: str) -> list[dict[str, Any]]:
-    notes = read_lines(shared / "data" / name / "notes.jsonl")
+def folder_of(shared: Path | None, name: str) -> Path:
+    if (OWN_SETS / name).is_dir():
+        return OWN_SETS / name
+    if shared is None:
+        raise SystemExit(f"{name} is a public set: name the folder that holds it with --shared")
+    return shared / "data" / name
+
+
+def notes_of(shared: Path | None, name: str) -> list[dict[str, Any]]:
+    notes = read_lines(folder_of(shared, name) / "notes.jsonl")
     return [n for n in notes if name != "memora-monthly" or n["user_id"] in MEMORA_TEST_USERS]
 
 
@@ -35,8 +50,9 @@ def write_lines(path: Path, notes: list[dict[str, Any]]) -> Path:
     return path
 
 
-def score(shared: Path, name: str, kept: list[dict[str, Any]], work: Path) -> dict[str, Any]:
-    cleaned = write_lines(work / f"{name}-cleaned.jsonl", kept)
-    users = ["--users", *MEMORA_TEST_USERS] if name == "memora-monthly" else []
-    tool = [sys.executable, shared / "tools" / "score.py", shared / "data" / name, cleaned, *users]
-    return json.loads(subprocess.check_output(tool))
+def score(shared: Path | None, name: str, kept: list[dict[str, Any]]) -> dict[str, Any]:
+    """Score a plain set by which notes stayed, and which of them changed."""
+    before = {note["id"]: note["text"] for note in notes_of(shared, name)}
+    changed = [note["id"] for note in kept if note["text"] != before[note["id"]]]
+    users = MEMORA_TEST_USERS if name == "memora-monthly" else None
+    return scorer.score(folder_of(shared, name), {note["id"] for note in kept}, users, changed)

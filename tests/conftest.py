@@ -16,6 +16,7 @@ from typer.testing import CliRunner
 
 from memclean.cli import app
 from memclean.embedding import sentences
+from memclean.judges.embedded import EmbeddedJudge
 from tests.loopback import Api
 from tests.support import NOTEBOOK, NOW, USUAL, hashed_vectors, notes_of, write_notes
 
@@ -38,6 +39,11 @@ def _isolated(tmp_path, monkeypatch):
 @pytest.fixture
 def real_model(_isolated, monkeypatch):
     monkeypatch.setattr(sentences, "sentence_model", _real_model)
+
+
+@pytest.fixture(scope="session")
+def shipped_judge():
+    return EmbeddedJudge()
 
 
 @pytest.fixture

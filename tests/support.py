@@ -7,13 +7,13 @@ from pathlib import Path
 import numpy as np
 
 from benchmarks.label_judge import Labels, ReplyingJudge, duplicate, empty_reply, outdated
-from benchmarks.sets import read_lines
+from benchmarks.sets import OWN_SETS, read_lines
 from memclean import open_store
 from tests.loopback import hashed_vector
 
 ROOT = Path(__file__).parent.parent
 DATA = ROOT / "tests" / "data"
-HERMES = ROOT / "memclean" / "app" / "demo"
+HERMES = OWN_SETS / "hermes-notebook"
 NOW = "2026-10-26T04:00:00Z"
 
 BERN, ZURICH = "User lives in Bern", "User moved to Zurich"
@@ -86,7 +86,7 @@ USUAL = script(covers=[(CELLO, QUARTET)], replaces=[(BERN, ZURICH)], passing=[DE
 
 
 def hermes_labels():
-    truth = read_lines(DATA / "hermes-notebook" / "truth.jsonl")
+    truth = read_lines(HERMES / "truth.jsonl")
     return Labels(read_lines(HERMES / "notes.jsonl"), truth)
 
 
@@ -117,3 +117,7 @@ def install_gateway(home, name="hermes-gateway"):
     units = Path.home() / ".config" / "systemd" / "user"
     units.mkdir(parents=True, exist_ok=True)
     (units / f"{name}.service").write_text(f'[Service]\nEnvironment="HERMES_HOME={home}"\n')
+
+
+def state_bytes(folder):
+    return b"".join(path.read_bytes() for path in folder.rglob("*") if path.is_file())

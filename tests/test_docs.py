@@ -7,12 +7,15 @@ from pathlib import Path
 
 import pytest
 
+from benchmarks import outcome
+from benchmarks.sets import OWN_SETS, read_lines
 from memclean.app.settings import Settings
 from memclean.core.plans import Cause
 from tests.cli_reference import reference
 from tests.mem0_stores import contents
 from tests.support import ROOT
 
+HOMELAB = OWN_SETS / "homelab-notebook"
 DOCS = ROOT / "docs"
 README = (ROOT / "README.md").read_text()
 
@@ -44,8 +47,15 @@ def test_the_demo_and_the_readmes_commands(cli, tmp_path, real_model):
     assert "Right answer first" in Path(demo["report"]).read_text()
     folder = Path(demo["config"]).parent
     store = str(folder / "mem0_config.json")
+    notes = read_lines(HOMELAB / "notes.jsonl")
+    ids = {(note["text"], note["created_at"]): note["id"] for note in notes}
+    left = {
+        ids[r.own_text, r.payload["created_at"]]: r.payload["data"]
+        for r in contents(store).values()
+    }
+    assert outcome.score_notes(HOMELAB, left)["lost"] == []
     cli("undo", "--config", demo["config"])
-    assert len(contents(store)) == 320
+    assert len(contents(store)) == len(notes)
 
     # The demo's verdicts are reused, so that the judge need not read the notebook twice.
     cli("vetoes", "--config", demo["config"], "--clear", "all")
@@ -54,7 +64,7 @@ def test_the_demo_and_the_readmes_commands(cli, tmp_path, real_model):
     assert len(commands) >= 5
     for command in commands:
         words = [word for word in shlex.split(command) if word != "--install"]
-        cli(*words, "--state-dir", folder / "state", "--now", "2026-10-26")
+        cli(*words, "--state-dir", folder / "state", "--now", "2026-12-20")
     (library,) = re.findall(r"```python\n(.*?)```", README, re.DOTALL)
     exec(library.replace('"~/.hermes"', ""), {})
-    assert len(contents(store)) == 320
+    assert len(contents(store)) == len(notes)

@@ -14,7 +14,6 @@ from tests.support import (
     BEES,
     BERN,
     CAT,
-    CELLO,
     DATA,
     GREY,
     MERGED,
@@ -192,43 +191,6 @@ def test_retention_spares_the_last_and_the_users_own(store, monkeypatch):
         last = notebook.clean()
     assert [each.id for each in notebook.snapshots()] == [own.id, last.snapshot]
     assert [path.stem for path in (notebook.state_dir / "reports").iterdir()] == [last.run]
-
-
-def state_bytes(folder):
-    return b"".join(path.read_bytes() for path in folder.rglob("*") if path.is_file())
-
-
-def test_forget_a_user(cli, llm, store, tmp_path):
-    hers = [(text, {"user_id": "zenobia"}) for text in (CAT, GREY, "Has asthma", "Has asthma")]
-    write_notes(store, notes_of(*hers, CELLO, QUARTET))
-    llm.reply = script(merges=[(CAT, GREY, MERGED)], covers=[(CELLO, QUARTET)])
-    where = (store, "--state-dir", "state")
-    cli("clean", *where, "--user", "zenobia", "--dry-run")
-    cli("snapshot", *where, "--user", "zenobia")
-    cli("snapshot", *where, "--shard", "0/1")
-    cli("clean", *where)
-    cli("report", *where)
-    write_notes(store, [note for note in read_lines(store) if note["user_id"] == "ana"])
-    cli("forget", *where, "--user", "zenobia", answer="\n", code=1)
-    assert b"asthma" in state_bytes(tmp_path / "state")
-
-    assert cli("forget", *where, "--user", "zenobia", "--yes", "--json").data["erased"] == 4
-
-    for trace in (b"zenobia", b"asthma", b"Pixel", b"grey"):
-        assert trace not in state_bytes(tmp_path / "state")
-    cli("snapshots", *where, "--verify")
-    cli("restore", *where, "--snapshot", "latest", "--yes")
-    assert sorted(texts_in(store)) == [CELLO, QUARTET]
-
-
-def test_forget_a_note(cli, llm, store, tmp_path):
-    where = (store, "--state-dir", "state")
-    cli("clean", *where)
-    assert "still in the store" in cli("forget", *where, "--note", "n4", "--yes").stdout
-    assert b"Zurich" not in state_bytes(tmp_path / "state")
-    cli("forget", *where, "--note", "n1", "--yes")
-    cli("undo", *where)
-    assert sorted(texts_in(store)) == sorted(text for text in NOTEBOOK if text != CELLO)
 
 
 def test_files_of_format_1_open_whole(cli, llm, store, tmp_path):

@@ -1,32 +1,70 @@
-"""The pipeline around a judge that answers from the labels. This says nothing of a real judge."""
+"""The pipeline on our own sets: around a judge that answers from the labels, which says nothing
+of a real judge, and with the shipped one."""
 
 import shutil
-from collections import Counter, defaultdict
+from collections import Counter
 
 import pytest
 
 from benchmarks.label_judge import Labels
-from benchmarks.sets import read_lines
-from tests.support import DATA, HERMES, hermes_labels, scripted, write_notes
-
-NOTES = read_lines(DATA / "hard-cases" / "notes.jsonl")
-TRUTH = read_lines(DATA / "hard-cases" / "truth.jsonl")
-CASES = defaultdict(list)
-for row in TRUTH:
-    CASES[row["case"]].append(row)
+from benchmarks.sets import OWN_SETS, SETS, read_lines, score
+from memclean import open_store
+from memclean.core.notes import read_note
+from tests.support import HERMES, by_default, hermes_labels, scripted, write_notes
 
 
-@pytest.mark.parametrize("case", CASES)
-def test_hard_case(case, store):
-    labelled = {row["id"] for row in CASES[case]}
-    users = {note["user_id"] for note in NOTES if note["id"] in labelled}
-    write_notes(store, [note for note in NOTES if note["user_id"] in users])
-    labels = Labels(NOTES, TRUTH)
+def cases_of(name):
+    """Return each case's notes. A case has a user of its own."""
+    cases = {}
+    for note in read_lines(OWN_SETS / name / "notes.jsonl"):
+        cases.setdefault(note["user_id"], []).append(note)
+    return pytest.mark.parametrize("notes", cases.values(), ids=cases)
 
-    scripted(store, labels.reply, now="2026-10-01").clean()
 
-    left = sorted(labels.fact(note["id"]) for note in read_lines(store) if note["id"] in labelled)
-    assert left == sorted({labels.fact(r["id"]) for r in CASES[case] if r["label"] == "keep"})
+def labels_of(name):
+    return Labels(*(read_lines(OWN_SETS / name / f"{part}.jsonl") for part in ("notes", "truth")))
+
+
+HARD, FIELD = labels_of("hard-cases"), labels_of("field-cases")
+
+
+def true_facts(notes, labels):
+    rows = (labels.truth.get(note["id"], {}) for note in notes)
+    return sorted({labels.fact(row["id"]) for row in rows if row.get("label") == "keep"})
+
+
+def facts_in(notes, labels):
+    return sorted(labels.fact(note["id"]) for note in notes if note["id"] in labels.truth)
+
+
+@cases_of("hard-cases")
+def test_hard_case(notes, store):
+    scripted(write_notes(store, notes), HARD.reply, now="2026-10-01").clean()
+    assert facts_in(read_lines(store), HARD) == true_facts(notes, HARD)
+
+
+@cases_of("field-cases")
+def test_field_case(notes, store):
+    """What is left is each true fact once, untouched, and outdated notes that carry one."""
+    by_default(
+        write_notes(store, notes), Labels(notes, FIELD.truth.values()).reply, now="2026-12-01"
+    ).clean()
+    left = {note["id"]: read_note(note["id"], note) for note in read_lines(store)}
+    carriers = {n: note.annotation.source for n, note in left.items() if note.annotation}
+    untouched = [note for note in notes if note["id"] in left.keys() - carriers.keys()]
+    assert facts_in(untouched, FIELD) == true_facts(notes, FIELD)
+    for carrier, source in carriers.items():
+        assert FIELD.fact(source) in FIELD.accounted_by(carrier) & set(true_facts(notes, FIELD))
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("name", ["field-cases", "hard-cases"])
+def test_the_shipped_judge_loses_no_fact(name, store, real_model, shipped_judge):
+    shutil.copyfile(OWN_SETS / name / "notes.jsonl", store)
+    notebook = open_store(store, judge=shipped_judge, now=SETS[name][-1])
+    assert len(notebook.clean().changes) > 20
+    assert score(None, name, read_lines(store))["lost"] == []
+    assert notebook.clean().changes == ()
 
 
 @pytest.mark.slow

@@ -1,6 +1,9 @@
 """The rules that always hold, over nights of adds, cleans, undos and restores with a wild judge."""
 
+import itertools
+import os
 import random
+import re
 import shutil
 import tempfile
 from datetime import timedelta
@@ -14,13 +17,15 @@ from hypothesis.stateful import RuleBasedStateMachine, initialize, precondition,
 from benchmarks.label_judge import duplicate, empty_reply, outdated
 from benchmarks.sets import read_lines
 from memclean import MemcleanError
-from memclean.core.notes import parse_time
+from memclean.core.annotations import MARKER_KEY
+from memclean.core.notes import read_note
+from memclean.core.times import parse_time
 from memclean.language.dates import last_day, mentions_time
 from memclean.language.letters import words
 from memclean.language.wording import normalise
 from memclean.stores.json_files import _JsonFile
 from memclean.vault import archive, snapshots
-from tests.support import NOW, day, scripted, write_notes
+from tests.support import NOW, by_default, day, write_notes
 
 FACTS = [
     *(f"User lives in {city}" for city in ("Bern", "Oslo", "Lima")),
@@ -28,6 +33,9 @@ FACTS = [
     "User keeps bees",
     "User plays chess; user owns 2 bikes",
     "User works at Acme; user likes Jazz",
+    "User now pays 900 for rent",
+    "HEARTBEAT_OK",
+    "Assistant reminded the user that they live in Bern",
     "Dentist visit tomorrow",
     "Flight on 3 December 2026",
 ]
@@ -67,6 +75,7 @@ def wild_judge(chance):
             )
             answer[kind].append(finding)
         answer["passing"] = [{"reason": "", "note": n["n"]} for n in notes if chance.random() < 0.5]
+        answer["junk"] = [{"reason": "", "note": n["n"]} for n in notes if chance.random() < 0.1]
         if chance.random() < 0.1:
             answer["duplicates"].append(duplicate(1, 99, equal=True))
         return answer
@@ -75,13 +84,20 @@ def wild_judge(chance):
 
 
 class Nights(RuleBasedStateMachine):
-    @initialize(seed=st.integers(), notes=NOTES, limit=st.sampled_from([10, 100]))
-    def start(self, seed, notes, limit):
+    @initialize(
+        seed=st.integers(),
+        notes=NOTES,
+        limit=st.sampled_from([10, 100]),
+        outdated=st.sampled_from(["annotate", "annotate", "remove"]),
+    )
+    def start(self, seed, notes, limit, outdated):
+        self.outdated = outdated
         self.folder = Path(tempfile.mkdtemp())
         self.store = write_notes(self.folder / "notes.jsonl", [])
         self.reply, self.limit = wild_judge(random.Random(seed)), limit
         self.now = parse_time(NOW)
         self.added, self.reversed, self.last = {}, set(), None
+        self.numbers = itertools.count()
         self.add(notes)
         self._write = _JsonFile.write
         _JsonFile.write = lambda *arguments: self.checked_write(*arguments)
@@ -107,15 +123,34 @@ class Nights(RuleBasedStateMachine):
 
     def notebook(self):
         state = self.folder / "state"
-        return scripted(
-            self.store, self.reply, state_dir=state, now=self.now, max_remove=self.limit
+        return by_default(
+            self.store,
+            self.reply,
+            outdated=self.outdated,
+            state_dir=state,
+            now=self.now,
+            max_remove=self.limit,
         )
 
     @rule(notes=NOTES)
     def add(self, notes):
-        fresh = [{"id": f"n{len(self.added) + i}", **a, **b} for i, (a, b) in enumerate(notes)]
+        fresh = [{"id": f"n{next(self.numbers)}", **a, **b} for a, b in notes]
         self.added |= {note["id"]: note for note in fresh}
         write_notes(self.store, fresh, "a")
+        self.last = None
+
+    @rule(which=st.integers(0, 50), text=st.sampled_from([None, None, *FACTS]))
+    def delete_or_edit_a_source(self, which, text):
+        notes = self.notes()
+        carried = (read_note(*each).annotation for each in notes.items())
+        if not (sources := sorted({each.source for each in carried if each} & notes.keys())):
+            return
+        source = sources[which % len(sources)]
+        if text:
+            notes[source]["text"] = text
+        else:
+            del notes[source], self.added[source]
+        write_notes(self.store, notes.values())
         self.last = None
 
     @rule(days=st.sampled_from([0, 1, 45]))
@@ -125,6 +160,7 @@ class Nights(RuleBasedStateMachine):
         report = self.notebook().clean()
         after = self.notes()
         self.check(before, after, report)
+        self.check_carriers(after)
         if report.changes:
             self.last = content, report
         if report.exit_code == 0:
@@ -152,8 +188,10 @@ class Nights(RuleBasedStateMachine):
         assert before.keys() - after.keys() == {c.id for c in report.changes if c.removes}
         for note_id, kept in after.items():
             was = before[note_id]
-            assert all(kept[key] == was[key] for key in was.keys() - {"text", "updated_at"})  # 3, 4
-            assert kept.keys() - was.keys() <= {"project", "odd", "touched"}  # 4
+            assert all(
+                kept[key] == was[key] for key in was.keys() - {"text", "updated_at", MARKER_KEY}
+            )  # 3, 4
+            assert kept.keys() - was.keys() <= {"project", "odd", "touched", MARKER_KEY}  # 4
             assert (kept["text"] != was["text"]) <= (note_id in changes)
         for change in report.changes:
             self.check_change(change, before, after)
@@ -165,20 +203,40 @@ class Nights(RuleBasedStateMachine):
             judged = {c.text for c in judged if normalise(c.text) != normalise(c.by_text)}
             assert size < 20 or len(judged) * 100 <= self.limit * size
 
+    def check_carriers(self, stored):
+        """After a clean, all added words are a living source's own, and for the same readers."""
+        notes = {note_id: read_note(note_id, payload) for note_id, payload in stored.items()}
+        for note in (note for note in notes.values() if note.annotation):
+            source = notes[note.annotation.source]
+            assert re.fullmatch(
+                rf" \[As of [-\d]+: {re.escape(source.text)}]", note.annotation.added
+            )
+            assert not source.text.startswith("Assistant reminded")
+            for key in ("user_id", "project", "odd", "expiration_date"):
+                assert source.payload.get(key) in (None, note.payload.get(key))
+
     def check_change(self, change, before, after):
-        note = before[change.id]
+        carrier = read_note(change.id, before[change.id])
+        note = before[change.id] | {"text": carrier.text}
         created = parse_time(note["created_at"])
+        if change.kind == "annotated":
+            assert read_note(change.id, after[change.id]).text == carrier.text
+            assert after[change.id].get("updated_at") == note.get("updated_at")
+            if carrier.annotation:  # the words follow their source, whatever else holds
+                return
         assert not note.get("pinned") and not note.get("memory_type")  # 7
         assert not created or self.now - created >= timedelta(hours=1)
         assert (change.id, change.by, change.kind) not in self.reversed
         if change.kind == "rewritten":  # 5
             sources = " ".join(before[other]["text"] + "." for other in change.involved)
-            assert set(words(change.new_text)) <= set(words(sources))
+            assert set(words(change.new_parts[0])) <= set(words(sources))
             assert "1999" not in change.new_text
         elif change.kind == "expired" and not change.depends:  # 2
             end = last_day(note["text"], created and created.date())
             assert note.get("expiration_date") == "2026-03-01" or end < self.now.date()
-        elif change.kind != "expired":
+        elif change.kind == "junk" and not change.depends:
+            assert self.now - created >= timedelta(days=7)
+        elif change.kind not in ("expired", "junk", "annotated"):
             survivor = after[change.by]  # 2
             assert survivor["user_id"] == note["user_id"]  # 4
             if change.depends:
@@ -187,7 +245,9 @@ class Nights(RuleBasedStateMachine):
                 assert note.get(key, survivor.get(key)) == survivor.get(key, note.get(key))
             lasting = "expiration_date" not in note and not mentions_time(note["text"])
             assert not (lasting and "expiration_date" in survivor)  # 2
-            if change.kind == "superseded" and not change.reason.startswith("Restated"):  # 3
+            if change.kind == "superseded" and not change.reason.startswith(
+                ("Restated", "It echoes")
+            ):  # 3
                 assert created < parse_time(survivor["created_at"])
 
     @precondition(lambda self: self.last)
@@ -208,7 +268,7 @@ class Nights(RuleBasedStateMachine):
         run, self.last = taken[which % len(taken)], None
         try:
             if how == "note":
-                notebook.undo(note=f"n{which % len(self.added)}")
+                notebook.undo(note=f"n{which % (len(self.added) + 1)}")
             else:
                 notebook.undo(run) if how == "undo" else notebook.restore(run, exact=how == "exact")
         except MemcleanError as error:
@@ -220,7 +280,7 @@ class Nights(RuleBasedStateMachine):
 
 TestNights = pytest.mark.slow(Nights.TestCase)
 TestNights.settings = settings(
-    max_examples=30,
+    max_examples=int(os.environ.get("TEST_NIGHTS", "30")),
     stateful_step_count=12,
     derandomize=True,
     phases=[Phase.generate],  # shrinking a night takes minutes

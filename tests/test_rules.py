@@ -259,7 +259,7 @@ def test_a_judge_that_would_remove_most_of_a_scope_waits_for_approval(store, cli
     texts = [f"Setting {letter} is old" for letter in "abcdefghijklmnopqrst"]
     llm.reply = script(replaces=[(text, "All changed") for text in (*texts, BEES)])
     other = [(BERN, {"user_id": "bo"}), (ZURICH, {"user_id": "bo"})]
-    write_notes(store, notes_of(*texts, (BEES, {"tag": 1}), BEES, "All changed", *other))
+    write_notes(store, notes_of(*texts, (BEES, {"category": 1}), BEES, "All changed", *other))
 
     first = cli("clean", store, "--json", code=4).data
 
@@ -326,3 +326,73 @@ def test_a_trim_keeps_its_subject_negation_and_number_words(clean, fact, written
     note = f"{fact} and lives in Bern"
     reply = script(trims=[(note, ZURICH, "and lives in Bern", written)])
     assert causes(clean(note, ZURICH, reply=reply)) == ["rewrite_refused"]
+
+
+@pytest.mark.parametrize(
+    ("gone", "kept"),
+    [
+        ("Her phone is 555-0134", "Her phone is 555-0135"),
+        ("Takes 50 mg of levothyroxine", "Takes 50 mcg of levothyroxine"),
+        ("User likes olives", "User does not like olives"),
+        ("Ann owes Bob money", "Bob owes Ann money"),
+        ("Had a migraine today", "Had a bad migraine today"),
+    ],
+)
+def test_the_guards_bind_a_language_model(clean, gone, kept):
+    report = clean(gone, kept, reply=script(covers=[(gone, kept)]))
+    assert (report.changes, causes(report)) == ((), ["unsure"])
+
+
+@pytest.mark.parametrize(
+    ("fact", "written"),
+    [
+        (
+            "User is allergic to shellfish, sesame, lupin and peanuts",
+            "User is allergic to shellfish, sesame, lupin",
+        ),
+        ("User drinks cocoa, cider, milk and tea", "User drinks cocoa, cider, milk"),
+        (
+            "User does not eat pork and does drink wine",
+            "User does eat pork and does not drink wine",
+        ),
+    ],
+)
+def test_a_trim_loses_no_word_and_moves_no_denial(clean, fact, written):
+    note = f"{fact} and lives in Bern"
+    reply = script(trims=[(note, ZURICH, "and lives in Bern", written)])
+    assert causes(clean(note, ZURICH, reply=reply)) == ["rewrite_refused"]
+
+
+def test_covering_does_not_pass_along_a_chain_over_two_nights(clean, store):
+    reply = script(covers=[("a b", "a b c"), ("a b c", "b c d")])
+    clean("a b", "a b c", reply=reply)
+    write_notes(store, notes_of("", "", "b c d")[2:], "a")
+    assert causes(scripted(store, reply).clean()) == ["chain"]
+    assert texts_in(store) == ["a b c", "b c d"]
+
+
+def test_a_copy_that_the_judge_is_unsure_of_does_not_go_with_its_original(clean, store):
+    copy = "User has a flat in Bern"
+    reply = script(same=[(BERN, copy)], replaces=[(BERN, ZURICH)], unsure=[(copy, ZURICH)])
+    clean(BERN, copy, ZURICH, reply=reply)
+    assert texts_in(store) == [copy, ZURICH]
+
+
+def test_exact_copies_do_not_raise_the_limit_on_removals(store):
+    texts = [f"Setting {letter} is old" for letter in "abcdefghijklmnopqrst"]
+    write_notes(store, notes_of(*texts, *["All changed"] * 26))
+    report = scripted(store, script(replaces=[(text, "All changed") for text in texts])).clean()
+    assert (report.exit_code, len(report.held), report.removed) == (4, 20, 25)
+
+
+def test_a_tenant_does_not_lose_a_fact_to_a_note_that_it_cannot_see(clean, store):
+    clean((BERN, {"tenant_id": "t1"}))
+    assert causes(scripted(store).remember(ZURICH)) == ["metadata"]
+    assert texts_in(store) == [BERN, ZURICH]
+
+
+def test_among_equal_notes_the_one_in_the_main_language_stays(clean, store):
+    spanish, english = "La usuaria tiene un perro en la casa", "The user has a dog in the house"
+    others = ["El tren sale de la estación", "La casa es de piedra"]
+    clean(*others, spanish, english, reply=script(same=[(spanish, english)]))
+    assert texts_in(store) == [*others, spanish]

@@ -19,7 +19,13 @@ def forget(
     counts = context.notebook.forget(user=user, note=note, confirm=context.confirm)
 
     def show(out: Console) -> None:
-        say(out, f"Erased {counts.erased} notes from {context.notebook.state_dir}.")
+        say(out, f"Erased {counts.erased} notes from {', '.join(counts.folders)}.")
+        if counts.carriers:
+            carriers = ", ".join(counts.carriers)
+            until = "until the clean after its deletion"
+            say(out, f"These notes in the store carry its words, {until}: {carriers}", "yellow")
+        for folder in counts.elsewhere:
+            say(out, f"Another store's state has some of the same notes: {folder}", "yellow")
         if left := counts.still_in_store:
             say(
                 out,

@@ -1,5 +1,6 @@
 """Durable, private files."""
 
+import glob
 import io
 import json
 import os
@@ -89,6 +90,11 @@ def replacing(path: Path) -> Iterator[IO[bytes]]:
         sync_folder(path.parent)
     finally:
         draft.unlink(missing_ok=True)
+
+
+def drafts_of(path: Path) -> list[Path]:
+    """List what `replacing` leaves beside a file if it is killed."""
+    return list(path.parent.glob(f".{glob.escape(path.name)}.*.partial"))
 
 
 def write_json(path: Path, value: Any) -> None:

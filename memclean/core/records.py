@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import base64
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from enum import StrEnum
 from typing import Any
 
@@ -35,6 +35,11 @@ class Record:
     def own_text(self) -> str:
         """The text that the vectors are of: a note's, without any annotation."""
         return text_parts(self.id, self.payload)[0]
+
+    def with_payload(self, payload: Payload) -> Record:
+        """Return the record changed, and without the bytes that spell its earlier text."""
+        form = {key: value for key, value in self.form.items() if key != "line"}
+        return replace(self, payload=payload, form=form)
 
     def to_json(self) -> dict[str, Any]:
         packed = None if self.vector is None else self.vector.astype("<f4").tobytes()

@@ -17,7 +17,8 @@ _KEY = re.compile(
 # A word for a secret, and soon after it the start of a value.
 _STATED_SECRET = re.compile(
     r"(?i:pass(?:word|phrase|code|wort)(?!s| ?manager|less)|contraseña\b|mot de passe|\bsenha\b"
-    r"|\b(?:clave|secret|token)\b|api[ _-]?key|(?:door|alarm|gate|safe|access) code|密码|密钥|口令"
+    r"|\b(?:clave|secret|token)\b(?=(?:\s\S+){0,6}?[\s:=]+(?=\S*\d)\S{6})|\bla clave de"
+    r"|api[ _-]?key|(?:door|alarm|gate|safe|access) code|密码|密钥|口令"
     r"|(?-i:\bPIN\b))"
     r"(?:[^.;]{0,60}?(?:[:=：是为]|\s(?:is|to|now|es|a|por|ser|ist|auf|lautet|est|é|para)\s)"
     r"|\s+(?:\S*\d|[\"'«`]))"

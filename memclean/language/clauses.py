@@ -1,10 +1,14 @@
 """Splits a note that states several things, so that each can be checked before the note goes."""
 
+import re
+
 from memclean.language.detection import reading
 from memclean.language.languages import compiled, whole
 from memclean.language.letters import is_unspaced, words
+from memclean.language.wording import announces_change, numbers
 
 _FEWEST_WORDS = 2
+_SHORTEST_STATEMENT = 0.3  # as a share of its sentence
 
 
 def clauses(text: str) -> list[str]:
@@ -22,3 +26,15 @@ def clauses(text: str) -> list[str]:
 
 def _length(part: str) -> int:
     return len(words(part)) - 1 if is_unspaced(part) else len(part.split())
+
+
+def without_reason(sentence: str) -> str:
+    """Drop a closing "because ...", unless a figure, a change or another fact may be in it."""
+    found = compiled(rf"(?:,? |，){reading(sentence).because}").search(sentence)
+    if not found or found.start() < _SHORTEST_STATEMENT * len(sentence):
+        return sentence
+    statement, reason = sentence[: found.start()], sentence[found.end() :]
+    goes_on = re.search("[,，]", reason) or clauses(reason)
+    if goes_on or numbers(reason) or (announces_change(reason) and not announces_change(statement)):
+        return sentence
+    return statement + sentence[-1] * (sentence[-1] in ".。")

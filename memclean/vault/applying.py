@@ -84,7 +84,7 @@ def _written(
         return embedder.embedded(Record(change.id, change.fields), like=samples)
     own, annotation = change.new_parts
     payload = with_fields(with_annotation(change.id, current.payload, None), change.fields)
-    record = replace(current, payload=with_fields(payload, {MARKER_KEY: None}))
+    record = current.with_payload(with_fields(payload, {MARKER_KEY: None}))
     if _rewords(change, current):
         reworded = replace(record, payload=with_text(record.payload, own, now))
         record = embedder.embedded(reworded, like=[current])

@@ -51,6 +51,13 @@ def state_path(identity: str, chosen: Path | None, shard: str | None) -> Path:
     return path / "shards" / shard.replace("/", "-of-") if shard else path
 
 
+def states_under(root: Path) -> list["StateFolder"]:
+    """List every store's state folder, shards' too, that `state_path` can put in this one."""
+    places = (".", "*", "stores/*", "shards/*", "*/shards/*", "stores/*/shards/*")
+    owners = sorted({file for place in places for file in root.glob(f"{place}/{_OWNER}")})
+    return [StateFolder(file.parent, read_versioned(file)["identity"]) for file in owners]
+
+
 class StateFolder:
     def __init__(self, path: Path, identity: str) -> None:
         self.path = path

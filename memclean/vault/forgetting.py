@@ -4,11 +4,15 @@ import json
 import shutil
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field, replace
+from pathlib import Path
 
+from memclean.core.annotations import Annotation
 from memclean.core.edits import Edit
-from memclean.core.files import json_bytes, replacing, write_json
-from memclean.core.notes import Note, Payload, read_note
-from memclean.core.records import Record, Table
+from memclean.core.files import drafts_of, json_bytes, replacing, write_json
+from memclean.core.notes import Note, Payload, read_note, text_parts
+from memclean.core.payloads import with_annotation
+from memclean.core.plans import Change
+from memclean.core.records import Record, Table, digest
 from memclean.core.report import document, load_report
 from memclean.core.selection import user_of
 from memclean.vault import archive, snapshots
@@ -21,12 +25,17 @@ _ERASED = "(erased)"
 
 @dataclass
 class Erasure:
-    """`versions` gathers every text that the notes have had; `others` is everyone else's notes."""
+    """`versions` gathers every text that the notes have had; `others` is everyone else's notes.
+
+    `carried` has the words that other notes took from the note, and `carriers` those notes.
+    """
 
     user: str | None
     note: str | None
     versions: dict[int, Note] = field(default_factory=dict)
     others: set[str] = field(default_factory=set)
+    carried: set[str] = field(default_factory=set)
+    carriers: set[str] = field(default_factory=set)
 
     @property
     def ids(self) -> set[str]:
@@ -42,6 +51,24 @@ class Erasure:
                 self.versions |= {each.key: each for each in (note, replace(note, watched=True))}
             else:
                 self.others.add(note_id)
+                if annotation := self._annotation(note_id, payload):
+                    self.carried.add(annotation.added)
+                    self.carriers.add(note_id)
+
+    def _annotation(self, note_id: str, payload: Payload) -> Annotation | None:
+        _, annotation = text_parts(note_id, payload)
+        return annotation if annotation and annotation.source == self.note else None
+
+    def scrubbed(self, text: str) -> str:
+        for words in self.carried:
+            text = text.replace(words, "")
+        return text
+
+    def of_change(self, change: Change) -> Change:
+        text, new_text = self.scrubbed(change.text), self.scrubbed(change.new_text)
+        if self.note in change.involved:
+            change = replace(change, by_text=_ERASED, reason=_ERASED)
+        return replace(change, text=text, new_text=new_text)
 
     def spares(self, ids: Iterable[str]) -> bool:
         """A note that only a report remembers could be the user's, so it goes too."""
@@ -53,6 +80,8 @@ class Erasure:
             return None
         if table is Table.ENTITIES and self.note in links(record):
             return with_links(record, (note for note in links(record) if note != self.note))
+        if self._annotation(record.id, record.payload):
+            return record.with_payload(with_annotation(record.id, record.payload, None))
         return record
 
 
@@ -70,6 +99,8 @@ def erase(state: StateFolder, erasure: Erasure) -> None:
         leftover.unlink()
     for folder in [state.plans, *state.snapshots.glob("*.partial")]:
         shutil.rmtree(folder, ignore_errors=True)
+    for draft in drafts_of(Path(state.identity)):  # a copy of the whole file, left by a kill
+        draft.unlink()
     _erase_reports(state, erasure)
     _erase_database(state, erasure)
     _erase_archive(state, erasure)
@@ -88,9 +119,13 @@ def _erase_reports(state: StateFolder, erasure: Erasure) -> None:
         report = load_report(path)
         report = replace(
             report,
-            changes=tuple(change for change in report.changes if erasure.spares(change.involved)),
-            held=tuple(change for change in report.held if erasure.spares(change.involved)),
-            skipped=tuple(skip for skip in report.skipped if erasure.spares(skip.ids)),
+            changes=_spared(report.changes, erasure),
+            held=_spared(report.held, erasure),
+            skipped=tuple(
+                replace(skip, texts=tuple(map(erasure.scrubbed, skip.texts)))
+                for skip in report.skipped
+                if erasure.spares(skip.ids)
+            ),
             exam=None,
             plan=None,
             settings={
@@ -99,6 +134,10 @@ def _erase_reports(state: StateFolder, erasure: Erasure) -> None:
             warnings=("Some entries may have been erased by `memclean forget`.",),
         )
         write_json(path, document(report))
+
+
+def _spared(changes: Iterable[Change], erasure: Erasure) -> tuple[Change, ...]:
+    return tuple(erasure.of_change(each) for each in changes if erasure.spares(each.involved))
 
 
 def _erase_database(state: StateFolder, erasure: Erasure) -> None:
@@ -110,6 +149,9 @@ def _erase_database(state: StateFolder, erasure: Erasure) -> None:
             "WHERE by = :note",
             {"x": _ERASED, "note": erasure.note},
         )
+        for words in erasure.carried:
+            escaped = json.dumps(words)[1:-1]
+            database.execute("UPDATE edits SET detail = replace(detail, ?, '')", [escaped])
         database.execute("DELETE FROM vetoes WHERE user = ?", [erasure.user])
         database.execute("UPDATE runs SET summary = json_remove(summary, '$.error')")
         if erasure.user is not None:
@@ -130,8 +172,11 @@ def _erase_archive(state: StateFolder, erasure: Erasure) -> None:
             before, after = (erasure.of(edit.table, side) for side in (edit.before, edit.after))
             if not (before if edit.before else after):
                 continue
-            change = edit.change
-            if erasure.note in change.involved:
-                change = replace(change, by_text=_ERASED, reason=_ERASED)
-            kept = replace(edit, change=change, before=before, after=after)
+            kept = replace(edit, change=erasure.of_change(edit.change), before=before, after=after)
+            if before is not edit.before:  # or undo would take the record for a damaged one
+                state.database.execute(
+                    "UPDATE edits SET before = ? WHERE run = ? AND tbl = ? AND id = ?",
+                    [digest(before), entry["run"], edit.table, edit.id],
+                )
             file.write(json_bytes(entry | kept.to_json()) + b"\n")
+        state.database.commit()

@@ -17,15 +17,8 @@ _BUNDLE = files(__package__)
 _SETTINGS = {
     "store": "mem0_config.json",
     "state_dir": "state",
-    "now": "2026-10-26T04:00:00Z",  # the night after the notebook's last note
+    "now": "2026-12-20T04:00:00Z",  # ten days after the notebook's last note
     "questions": "questions.jsonl",
-    "watch": [
-        {
-            "file": "config.yaml",
-            "key": "model.default",
-            "says": "El modelo principal del chat de Hermes es {value}.",
-        }
-    ],
 }
 
 
@@ -42,15 +35,12 @@ def build_demo(folder: Path, progress: Progress) -> Path:
     progress("Loading Mem0", 0, 1)
     memory = scratch_memory(config)
     notes = [json.loads(line) for line in (_BUNDLE / "notes.jsonl").read_text("utf-8").splitlines()]
-    questions = (_BUNDLE / "questions.jsonl").read_text("utf-8")
     for done, note in enumerate(notes):
         progress("Writing notes with Mem0", done, len(notes))
-        metadata = {"created_at": note["created_at"]}
-        added = memory.add(note["text"], user_id=note["user_id"], metadata=metadata, infer=False)
-        questions = questions.replace(f'"{note["id"]}"', f'"{added["results"][0]["id"]}"')
+        metadata = {key: note[key] for key in ("created_at", "attributed_to")}
+        memory.add(note["text"], user_id=note["user_id"], metadata=metadata, infer=False)
     memory.vector_store.client.close()
     memory.close()
-    (folder / "questions.jsonl").write_text(questions, "utf-8")
-    (folder / "config.yaml").write_bytes((_BUNDLE / "config.yaml").read_bytes())
+    (folder / "questions.jsonl").write_bytes((_BUNDLE / "questions.jsonl").read_bytes())
     (folder / CONFIG_NAME).write_text(tomlkit.dumps(_SETTINGS), "utf-8")
     return folder / CONFIG_NAME

@@ -69,7 +69,6 @@ class Draft:
         self.skips: dict[frozenset[str], Skip] = {}
         self.needs: dict[PairKey, Pair] = {}
         self.carried = Findings()
-        self.absorbed: set[str] = set()
         self.sifted: set[str] = set()
         self.removed: dict[str, tuple[Note, Change]] = {}
         self.by_key = {note.key: note for note in self.notes.values()}
@@ -179,7 +178,6 @@ class Draft:
         self.removed[note.id] = note, self.steps[-1]
         claims = self.claims.pop(note.id, [])
         if kind is Kind.DUPLICATE and by:
-            self.absorbed.add(note.id)
             self._speakers[by.id] |= self._speakers[note.id] | speakers(note.payload)
             self.claims[by.id] += [replace(c, holder=by.id) for c in (*claims, Claim(note, ""))]
             survivor = self.notes[by.id]

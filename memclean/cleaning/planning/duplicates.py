@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from dataclasses import replace
 from datetime import date
 
+from memclean.cleaning.guards import unsaid
 from memclean.cleaning.planning.draft import Draft
 from memclean.cleaning.planning.echoes import by_assistant, is_echo
 from memclean.cleaning.planning.holds import is_pinned, protection, unwritable
@@ -100,6 +101,8 @@ def _cannot_absorb(
         return hold
     if end(draft, keeper, perhaps=True) < end(draft, note):
         return _EXPIRES_FIRST
+    if hold := unsaid(note, keeper):
+        return hold
     if is_echo(draft, note):
         return None
     if is_echo(draft, keeper):
@@ -116,11 +119,10 @@ def _drift(draft: Draft, keeper: Note, note: Note) -> Hold | None:
         if normalise(claim.note.text) in (normalise(note.text), normalise(keeper.text)):
             continue
         pair = Pair.of(claim.note, keeper)
-        if claim.note.id not in draft.absorbed and pair.key not in draft.findings.verdicts:
-            continue
         covering = Relation.OLDER_COVERS if pair.older is keeper else Relation.NEWER_COVERS
         verdict = draft.ask(claim.note, keeper)
-        if not verdict or verdict.relation not in (Relation.SAME, Relation.SILENT, covering):
+        covered = verdict and verdict.relation in (Relation.SAME, Relation.SILENT, covering)
+        if not covered or unsaid(claim.note, keeper):
             hold = Hold(Cause.CHAIN, "this note stands for a third, which the other does not cover")
     return hold
 

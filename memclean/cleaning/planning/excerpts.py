@@ -5,6 +5,7 @@ import textwrap
 from functools import lru_cache
 
 from memclean.core.secrets import states_a_secret
+from memclean.language.clauses import without_reason
 from memclean.language.lexicon import content_words
 from memclean.language.sentences import sentences
 from memclean.language.wording import announces_change
@@ -20,10 +21,10 @@ def carried_words(source: str, hint: str, carrier: str) -> str:
 
     Nothing is returned if the one that bears most holds a secret.
     """
-    whole = " ".join(source.split())
+    parts = [without_reason(" ".join(sentence.split())) for sentence in sentences(source)]
+    whole = " ".join(parts)
     if len(whole) <= MAX_CARRIED and not states_a_secret(whole):
         return whole
-    parts = [" ".join(sentence.split()) for sentence in sentences(source)]
     wanted = _stems(hint), _stems(carrier)
     ranked = sorted(parts, key=lambda part: _bearing(part, *wanted), reverse=True)
     if not ranked or states_a_secret(ranked[0]):

@@ -8,6 +8,7 @@ from dataclasses import dataclass, field
 from datetime import datetime, timedelta
 
 from memclean.core.notes import PIN_KEYS, SCOPE_KEYS, SPEAKER_KEYS, Note, custom_metadata, lookup
+from memclean.core.payloads import inherit
 from memclean.core.plans import Cause, Change, Hold, Kind
 from memclean.core.selection import user_of
 from memclean.core.vetoes import Vetoes
@@ -141,6 +142,13 @@ def _filtered_apart(a: Note, b: Note, rules: Rules) -> Hold | None:
         if None not in (one, other) and one != other and key not in rules.ignore_keys:
             return _differing(key)
     return None
+
+
+def out_of_reach(note: Note, survivor: Note, rules: Rules) -> Hold | None:
+    """Say which key would leave those who filter on it with neither the old fact nor the new."""
+    wanted = custom_metadata(inherit(survivor.payload, note.payload))
+    lacking = wanted.keys() - custom_metadata(survivor.payload).keys() - rules.ignore_keys
+    return _differing(min(lacking)) if lacking else None
 
 
 def _differing(key: str) -> Hold:

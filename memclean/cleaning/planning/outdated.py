@@ -6,7 +6,7 @@ from datetime import date
 
 from memclean.cleaning.planning.draft import Draft
 from memclean.cleaning.planning.echoes import is_echo, records_a_change
-from memclean.cleaning.planning.holds import unwritable
+from memclean.cleaning.planning.holds import out_of_reach, unwritable
 from memclean.cleaning.planning.order import from_the_future, order_doubt, restated
 from memclean.cleaning.planning.rewrites import trim_fault
 from memclean.cleaning.questions.expiry import end
@@ -57,7 +57,7 @@ def _retire_copies(
             continue
         direct = draft.ask(copy, newer)
         same = covered.relation is Relation.SAME
-        inherits = same and direct and direct.relation in (*UNRELATED, Relation.UNSURE)
+        inherits = same and direct and direct.relation in UNRELATED
         if inherits and _may_replace(draft, copy, newer, verdict):
             draft.remove(Kind.SUPERSEDED, copy, newer, verdict, outdated)
 
@@ -100,7 +100,7 @@ def _cannot_replace(draft: Draft, note: Note, survivor: Note) -> Hold | None:
     hold = draft.hold_between(note, survivor, Kind.SUPERSEDED) or from_the_future(draft, survivor)
     if not hold and end(draft, survivor, perhaps=True) < end(draft, note) == date.max:
         return Hold(Cause.WILL_EXPIRE, "a note that will expire cannot replace a lasting one")
-    return hold
+    return hold or out_of_reach(note, survivor, draft.rules)
 
 
 def _part_stands(draft: Draft, older: Note, newer: Note, verdict: Verdict) -> Hold | None:

@@ -7,7 +7,9 @@ from memclean.core.notes import Note, text_fault
 from memclean.language.dates import CALENDAR_WORD, is_tied_to_day
 from memclean.language.detection import reading
 from memclean.language.figures import figures, missing_quantity
-from memclean.language.letters import stems, words
+from memclean.language.languages import whole
+from memclean.language.letters import fold, stems, words
+from memclean.language.lexicon import content_words
 from memclean.language.wording import addresses, denials, names, numbers
 
 # A text in another language, or one that invents or drops a clause, falls below this share.
@@ -19,7 +21,7 @@ def merge_fault(text: str, sources: Sequence[Note]) -> str:
     if len({note.day for note in sources}) > 1 and any(is_tied_to_day(n.text) for n in sources[1:]):
         return "it would move a relative date to another day"
     joined = "\n".join(f"{note.text}." for note in sources)
-    lost = (_missing(note.text, text, "drops") for note in sources)
+    lost = (_dropped(note.text, text) for note in sources)
     return _unfit(text) or _missing(text, joined, "invents") or next(filter(None, lost), "")
 
 
@@ -29,11 +31,7 @@ def trim_fault(text: str, source: Note, dropped: str) -> str:
     if not dropped or dropped not in source.text:
         return "the outdated part that it names is not in the note"
     still_true = source.text.replace(dropped, " ", 1)
-    return (
-        _unfit(text)
-        or _missing(text, source.text, "invents")
-        or _missing(still_true, text, "drops")
-    )
+    return _unfit(text) or _missing(text, source.text, "invents") or _dropped(still_true, text)
 
 
 def translation_fault(text: str, source: Note) -> str:
@@ -56,19 +54,35 @@ def _unfit(text: str) -> str:
     return "" if fits else "it is empty, too long or not plain text"
 
 
-def _missing(part: str, whole: str, verb: str) -> str:
-    """Name something that `part` says and `whole` does not."""
+def _dropped(source: str, text: str) -> str:
+    """Name something of `source` that the text lacks. Any one word may be a fact of its own."""
+    kept = {word[:_STEM] for word in words(text)}
+    grammar = reading(source).conjunctions
+    lost = [w for w in content_words(source) if w[:_STEM] not in kept and w not in grammar]
+    return _missing(source, text, "drops") or (f"it drops {lost[0]!r}" if lost else "")
+
+
+def _denied(text: str) -> set[str]:
+    """Return what each denial bears on, so that one that moves to another clause shows."""
+    folded = fold(text)
+    found = whole(reading(text).denial).finditer(folded)
+    after = (content_words(folded[denial.end() :])[:1] for denial in found)
+    return {f"not {''.join(word)[:_STEM]}".strip() for word in after}
+
+
+def _missing(part: str, other: str, verb: str) -> str:
+    """Name something that `part` says and `other` does not."""
     absent = (
-        (_amounts(part) - _amounts(whole))
-        | (addresses(part) - addresses(whole))
-        | ((names(part) | _subject(part)) - set(words(whole)))
-        | (set() if denials(whole) else denials(part))
+        (_amounts(part) - _amounts(other))
+        | (addresses(part) - addresses(other))
+        | ((names(part) | _subject(part)) - set(words(other)))
+        | (_denied(part) - _denied(other))
     )
     if absent:
         return f"it {verb} {min(absent)!r}"
-    if quantity := missing_quantity(whole, part):
+    if quantity := missing_quantity(other, part):
         return f"it {verb} {quantity!r}"
-    ours, theirs = stems(part, _STEM), stems(whole, _STEM)
+    ours, theirs = stems(part, _STEM), stems(other, _STEM)
     if len(ours & theirs) < _SHARED_WORDS * len(ours):
         return f"it {verb} too many words, or changes the language"
     return ""

@@ -84,6 +84,7 @@ class Language:
     first_person: Phrase
     abbreviations: Words  # their full stop ends no sentence
     pause: Phrase
+    because: Phrase  # opens a reason; not folded
     recurrence: Phrase
     change: Phrase
     wrapper: Phrase  # opens text that was fetched from memory

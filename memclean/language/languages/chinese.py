@@ -94,6 +94,7 @@ LANGUAGE = Language(
     clause_mark="[，；。](?:并且|而且|但是|另外|同时)?|并且|而且",
     first_person="",
     abbreviations=listed(""),
+    because="因为|原因是|理由是",
     pause="暂停|暂时|临时|暂缓|搁置|先不",
     recurrence="每|工作日|平时|通常",
     change=(

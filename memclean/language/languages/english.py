@@ -102,6 +102,7 @@ LANGUAGE = Language(
         """dr mr mrs ms prof st jr sr vs approx dept inc ltd co fig mt ave rd
         jan feb mar apr jun jul aug sep sept oct nov dec"""
     ),
+    because="because|so that|which explains",
     pause="(?:break|time off) from|on hold|paus(?:ed?|ing)|temporar(?:y|ily)",
     recurrence=r"every|each|weekly|monthly|\w+days|mornings|afternoons|evenings|nights",
     change=(

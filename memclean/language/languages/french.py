@@ -75,6 +75,7 @@ LANGUAGE = Language(
     ),
     first_person=r"[Jj]e \w+|[Jj]['’]\w+",
     abbreviations=listed("dr dre mme mlle av bd env tel janv fevr avr juil"),
+    because="parce qu|(?<=, )car ",
     pause="pause|temporairement|provisoirement|suspendue?|pour le moment",
     recurrence="chaque|tou(?:te)?s les|hebdomadaire|mensuel(?:le)?|<every_weekday>|matins|soirs",
     change=(

@@ -83,6 +83,7 @@ LANGUAGE = Language(
     ),
     first_person=r"[Ii]ch \w+",
     abbreviations=listed("dr prof hr fr nr str bzw ca usw ggf inkl evtl vgl z b okt dez"),
+    because="(?<=, )(?:weil|denn) ",
     pause="pausiert|pause|vorubergehend|vorerst|zeitweise|auf eis",
     recurrence=(
         "jede[nrs]?|taglich|wochentlich|monatlich|<every_weekday>|morgens|abends|nachmittags"

@@ -78,6 +78,7 @@ LANGUAGE = Language(
     ),
     first_person=r"[Ee]u \w+",
     abbreviations=listed("dr dra sr sra eng av tel aprox pag ex"),
+    because="porque|(?<=, )pois |já que",
     pause="pausa|pausou|temporariamente|por enquanto|suspens[oa]|um tempo d[eoa]",
     recurrence=(
         "cada|tod[oa]s [oa]s|tod[oa] (?:dia|semana|mes|<weekday>)|semanal(?:mente)?"

@@ -80,6 +80,7 @@ LANGUAGE = Language(
     ),
     first_person="",
     abbreviations=listed("dr dra sr sra srta dna ud uds avda av num tel aprox pag ej dpto"),
+    because="porque|ya que|puesto que",
     pause="pausa|temporalmente|un descanso de",
     recurrence="cada|tod[oa]s l[oa]s|mananas|tardes|noches|los <every_weekday>",
     change=(
