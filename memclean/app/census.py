@@ -5,8 +5,9 @@ from dataclasses import dataclass, field
 
 from memclean.app.settings import Settings
 from memclean.core.errors import MemcleanError
-from memclean.core.notes import Payload, lookup
+from memclean.core.notes import Payload, lookup, text_of
 from memclean.core.plans import Change
+from memclean.core.secrets import key_spans
 from memclean.core.selection import Selection, user_of
 from memclean.core.times import parse_time
 
@@ -29,6 +30,7 @@ class Census:
     unknown_pins: set[str] = field(default_factory=set)
     unread_dates: int = 0
     unread_example: str = ""
+    with_keys: list[str] = field(default_factory=list)
     owners: dict[str, str] = field(default_factory=dict)  # only if the scope lets users meet
 
     def warnings(self) -> Iterator[str]:
@@ -41,6 +43,11 @@ class Census:
             yield (
                 f"{self.unread_dates:,} of {self.notes:,} notes have a date that is ambiguous or "
                 f"unreadable, and count as undated, such as {self.unread_example}; write ISO 8601"
+            )
+        if self.with_keys:
+            yield (
+                "these notes seem to hold a password or key, which the agent can recall; "
+                f"edit or delete them: {', '.join(self.with_keys)}"
             )
 
     def mixing(self, changes: Iterable[Change] | None = None) -> Iterator[str]:
@@ -68,6 +75,8 @@ def take_census(
         if payload not in selection:
             continue
         census.notes += 1
+        if key_spans(text_of(payload)):
+            census.with_keys.append(note_id)
         if users_meet:
             census.owners[note_id] = user
         dates = (lookup(payload, key) for key in ("created_at", "updated_at"))

@@ -15,7 +15,7 @@ from memclean.cleaning.planning.holds import objection
 from memclean.core.changes import compose, split_off
 from memclean.core.errors import LockedError, MemcleanError, UsageError
 from memclean.core.files import plain, private_folder
-from memclean.core.notes import SCOPE_KEYS, text_fault
+from memclean.core.notes import SCOPE_KEYS, new_text_fault
 from memclean.core.plans import AWAITING_APPROVAL, Cause, Kind, Plan, Skip
 from memclean.core.records import digest
 from memclean.core.report import Report
@@ -108,7 +108,7 @@ def remember(
     given = zip(SCOPE_KEYS, (user_id or workspace.settings.user, agent_id, run_id), strict=True)
     owner = tuple((key, value) for key, value in given if value)
     text = text.strip()
-    if fault := text_fault(text):
+    if fault := new_text_fault(text):
         raise UsageError(fault)
     with started(workspace, "remember", dry_run=dry_run) as report:
         note_id = str(uuid.uuid4())

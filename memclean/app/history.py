@@ -5,6 +5,7 @@ from pathlib import Path
 from memclean.app.workspace import Workspace
 from memclean.core.errors import MemcleanError, UsageError
 from memclean.core.files import replacing
+from memclean.core.masking import masked_data
 from memclean.core.report import Report, load_report
 from memclean.reports.page import render_page
 from memclean.vault.journal import Run
@@ -34,7 +35,7 @@ def write_page(workspace: Workspace, report: Report, path: Path | None = None) -
     if path and path.suffix.lower() not in (".html", ".htm"):
         raise UsageError("--output must end in .html")
     path = (path or workspace.state.reports / f"{report.run}.html").resolve()
-    page = render_page(report, workspace.journal.runs(), workspace.arguments())
+    page = render_page(masked_data(report), workspace.journal.runs(), workspace.arguments())
     with replacing(path) as file:
         file.write(page.encode())
     return path

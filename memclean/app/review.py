@@ -16,7 +16,8 @@ from memclean.app.workspace import Workspace
 from memclean.cleaning.planning.holds import protection
 from memclean.core.changes import compose
 from memclean.core.errors import MemcleanError, UsageError
-from memclean.core.notes import Note, digest_of, read_note, text_fault
+from memclean.core.masking import same_but_for_keys
+from memclean.core.notes import Note, digest_of, new_text_fault, read_note
 from memclean.core.plans import AWAITING_APPROVAL, Change, Kind, Skip
 from memclean.core.records import Table
 from memclean.core.report import Report
@@ -71,7 +72,8 @@ def open_items(workspace: Workspace) -> list[Item]:
 
 def _unchanged(item: Item) -> bool:
     texts = zip(item.notes, item.skip.texts, strict=False)
-    return len(item.notes) == len(item.skip.ids) and all(t in (n.text, n.whole) for n, t in texts)
+    same = (same_but_for_keys(t, n.text) or same_but_for_keys(t, n.whole) for n, t in texts)
+    return len(item.notes) == len(item.skip.ids) and all(same)
 
 
 def _alone(skip: Skip) -> Kind:
@@ -134,7 +136,7 @@ class Review:
 
     def edit(self, item: Item, text: str) -> None:
         """Put one text in the place of the item's notes, under the last one's id."""
-        if fault := text_fault(text := text.strip()):
+        if fault := new_text_fault(text := text.strip()):
             raise UsageError(fault)
         *rest, kept = item.notes
         ids = tuple(note.id for note in rest)

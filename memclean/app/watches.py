@@ -8,7 +8,7 @@ from memclean.app.settings import Watch
 from memclean.cleaning.planning.additions import Statement
 from memclean.core.documents import VARIABLE, dig, expanded, keys_beside, read_document
 from memclean.core.errors import MemcleanError
-from memclean.core.notes import SCOPE_KEYS, text_fault
+from memclean.core.notes import SCOPE_KEYS, new_text_fault
 from memclean.core.secrets import holds_a_secret, names_a_secret
 
 
@@ -23,7 +23,7 @@ def read_watch(watch: Watch) -> Statement:
     text = _filled_in(text, watch, source)
     if holds_a_secret(text):
         raise MemcleanError(f"{source} holds a password, which must not go into a note")
-    if fault := text_fault(sentence := watch.says.replace("{value}", text)):
+    if fault := new_text_fault(sentence := watch.says.replace("{value}", text)):
         raise MemcleanError(f"{source}: {fault}")
     owner = tuple((key, given) for key in SCOPE_KEYS if (given := getattr(watch, key)))
     named = json.dumps([str(watch.file), watch.key, owner]).encode()

@@ -26,6 +26,6 @@ def apply(
     flags |= {key: flags[key] or getattr(planned, key) for key in _FROM_THE_PLAN}
     # The settings may name the same store with the password that the plan leaves out.
     configured = configure(flags["config"], {}).settings.store or ""
-    same = without_secrets(configured) == planned.store
+    same = without_secrets(configured) == without_secrets(planned.store)
     flags["store"] = store or (None if same else planned.store)
     context.emit_report(context.notebook.apply(planned, approve=True))

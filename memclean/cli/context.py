@@ -22,6 +22,7 @@ from memclean.app.workspace import Workspace
 from memclean.cli import options
 from memclean.core.errors import MemcleanError
 from memclean.core.files import plain
+from memclean.core.masking import masked_data
 from memclean.core.report import SCHEMA, Report, document
 from memclean.reports.terminal import say, show_report
 from memclean.vault.hooks import interruptible
@@ -76,13 +77,14 @@ class Context:
         for warning in data.get("warnings", self.workspace.warnings if opened else ()):
             say(self.err, f"warning: {warning}", "yellow")
         if self.as_json:
-            print(json.dumps({"schema": SCHEMA, **data}, default=plain))
+            _print_json(data)
         elif code or not self.quiet:
             show(self.out)
         if code:
             raise typer.Exit(code)
 
     def emit_report(self, report: Report) -> None:
+        report = masked_data(report)
         where = shlex.join(self.workspace.arguments())
         self.emit(document(report), lambda out: show_report(out, report, where), report.exit_code)
 
@@ -100,8 +102,12 @@ class Context:
         for detail in error.details:
             say(self.err, f"  {detail}")
         if self.as_json:
-            print(json.dumps({"schema": SCHEMA, "error": str(error), "details": error.details}))
+            _print_json({"error": str(error), "details": error.details})
         return typer.Exit(code)
+
+
+def _print_json(data: Mapping[str, Any]) -> None:
+    print(json.dumps(masked_data({"schema": SCHEMA, **data}), default=plain))
 
 
 def command(*groups: Mapping[str, Any]) -> Callable[[Callable[..., None]], Callable[..., None]]:

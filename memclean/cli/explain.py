@@ -8,6 +8,7 @@ from memclean.cli.context import Context, command
 from memclean.cli.options import COMMON, SEARCH, STORE
 from memclean.core.errors import UsageError
 from memclean.core.files import plain
+from memclean.core.masking import masked_data
 from memclean.reports.terminal import hanging, say
 
 
@@ -34,10 +35,10 @@ def explain(
         ranking = context.notebook.explain_question(question)
         context.emit(plain(ranking), lambda out: _show_ranking(out, ranking))
     elif len(names) == 2:
-        pair = context.notebook.explain_pair(*names)
+        pair = masked_data(context.notebook.explain_pair(*names))
         context.emit(plain(pair) | {"pass": pair.found_by}, lambda out: _show_pair(out, pair))
     else:
-        story = context.notebook.explain(names[0])
+        story = masked_data(context.notebook.explain(names[0]))
         context.emit(plain(story), lambda out: _show_note(out, story))
 
 

@@ -12,6 +12,7 @@ from functools import cached_property
 from typing import Any
 
 from memclean.core.annotations import MARKER_KEY, Annotation, split_text
+from memclean.core.secrets import PLACEHOLDER
 from memclean.core.times import parse_time
 
 Payload = dict[str, Any]
@@ -24,6 +25,7 @@ VECTOR_KEYS = ("vector", "embedding")
 PIN_KEYS = ("pinned", "immutable")
 WATCH_KEY = "memclean_watch"
 MAX_NOTE_CHARS = 4000
+HOLDS_A_PLACEHOLDER = "the text holds the placeholder of a hidden key, and not the key"
 NEW_NOTE = ""  # stands for the id of a note that is yet to be added
 
 _CAMEL_CASE = {
@@ -192,6 +194,11 @@ def text_fault(text: str) -> str:
     if len(text) > MAX_NOTE_CHARS:
         return f"the note is longer than {MAX_NOTE_CHARS:,} characters"
     return "" if text.strip() and is_unicode(text) else "the note is empty or not valid Unicode"
+
+
+def new_text_fault(text: str) -> str:
+    """Say why a text cannot be written as a note."""
+    return HOLDS_A_PLACEHOLDER if PLACEHOLDER.search(text) else text_fault(text)
 
 
 def is_unicode(text: str) -> bool:

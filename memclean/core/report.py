@@ -10,6 +10,7 @@ from typing import Any
 
 from memclean.core.files import json_bytes, plain
 from memclean.core.formats import FORMAT, load, read_versioned
+from memclean.core.masking import masked_data
 from memclean.core.plans import AWAITING_APPROVAL, UNFINISHED, Change, Kind, Skip, Usage
 
 SCHEMA = 1
@@ -71,7 +72,7 @@ class Report:
 
 def document(report: Report) -> dict[str, Any]:
     derived = {"notes_after": report.notes_after, "doubts_left_out": report.doubts_left_out}
-    return {"schema": SCHEMA, "format": FORMAT, **plain(report), **derived}
+    return {"schema": SCHEMA, "format": FORMAT, **plain(masked_data(report)), **derived}
 
 
 def load_report(path: Path) -> Report:

@@ -13,6 +13,7 @@ from typing import Any
 
 from pydantic import BaseModel, ConfigDict, ValidationError, create_model
 
+from memclean.core.masking import masked, same_but_for_keys
 from memclean.core.notes import Note
 from memclean.core.verdicts import (
     NO,
@@ -126,7 +127,8 @@ def message(request: Request) -> str:
     """Write the notes as JSON, so that no text can pass for anything but a note's text."""
     entries: dict[int, dict[str, Any]] = {}
     for number, note in enumerate(request.notes, 1):
-        entries[note.key] = {"n": number, "written": str(note.day or "unknown"), "text": note.text}
+        written = str(note.day or "unknown")
+        entries[note.key] = {"n": number, "written": written, "text": masked(note.text)}
         entries[note.key] |= {"current": True} if note.watched else {}
     given: dict[str, Any] = {}
     for note, question in request.asks:
@@ -210,7 +212,8 @@ def _verdicts(request: Request, reply: Reply) -> Iterator[tuple[Pair, Verdict, b
     for stale in reply.outdated:
         note, *later = _pick(request, [stale.note, *stale.replaced_by], at_least=2)
         verdict = Verdict(Relation.CONFLICT, stale.reason)
-        if stale.still_true or stale.outdated_part.strip(" .") not in ("", note.text.strip(" .")):
+        part = stale.outdated_part.strip(" .")
+        if stale.still_true or (part and not same_but_for_keys(part, note.text.strip(" ."))):
             verdict = Verdict(
                 Relation.PART_CONFLICT,
                 stale.reason,

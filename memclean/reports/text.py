@@ -5,6 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from difflib import SequenceMatcher
 
+from memclean.core.masking import masked
 from memclean.core.plans import Cause, Change, Kind, Skip
 from memclean.language.wording import normalise
 
@@ -14,7 +15,8 @@ _WORTH_MARKING = 0.6  # between texts less alike, nearly every word would be mar
 
 
 def visible(text: str) -> str:
-    return _UNSAFE.sub(lambda found: found[0].encode("unicode_escape").decode(), text)
+    """Return text that is safe to show: no key in it, and no control code."""
+    return _UNSAFE.sub(lambda found: found[0].encode("unicode_escape").decode(), masked(text))
 
 
 def marked_words(text: str, other: str) -> Iterator[tuple[str, bool]]:

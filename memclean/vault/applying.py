@@ -8,10 +8,11 @@ from typing import Protocol
 from memclean.core.annotations import MARKER_KEY
 from memclean.core.changes import split_off
 from memclean.core.edits import Edit
-from memclean.core.notes import NEW_NOTE, text_of
+from memclean.core.notes import HOLDS_A_PLACEHOLDER, NEW_NOTE, text_of
 from memclean.core.payloads import inherit, with_annotation, with_fields, with_text
 from memclean.core.plans import Cause, Change, Kind, Skip
 from memclean.core.records import Record, Table, digest
+from memclean.core.secrets import PLACEHOLDER
 from memclean.stores.base import View
 from memclean.vault.links import move_links
 from memclean.vault.writer import Work, moved
@@ -37,6 +38,10 @@ def prepare_changes(
     stale = {note for note in involved if digest(current.get(note)) != expects.get(note)}
     changes, dropped = split_off(changes, stale)
     work = Work(skipped=[moved(change.id, change.text or change.new_text) for change in dropped])
+
+    hiding = [c.id for c in changes if _writes_a_placeholder(c, current.get(c.id))]
+    changes, dropped = split_off(changes, hiding)
+    work.skipped += [Skip((c.id,), Cause.SECRET, HOLDS_A_PLACEHOLDER, (c.text,)) for c in dropped]
 
     worded = [c for c in changes if not c.removes and _rewords(c, current.get(c.id))]
     models = view.fetch(Table.NOTES, {n for c in worded if c.kind is Kind.ADDED for n in c.related})
@@ -89,6 +94,11 @@ def _written(
         reworded = replace(record, payload=with_text(record.payload, own, now))
         record = embedder.embedded(reworded, like=[current])
     return replace(record, payload=with_annotation(change.id, record.payload, annotation))
+
+
+def _writes_a_placeholder(change: Change, current: Record | None) -> bool:
+    held = text_of(current.payload) if current else ""
+    return any(found not in held for found in PLACEHOLDER.findall(change.new_text))
 
 
 def _rewords(change: Change, current: Record | None) -> bool:

@@ -3,7 +3,8 @@
 from collections.abc import Sequence
 from difflib import get_close_matches
 
-from memclean.core.notes import Note, text_fault
+from memclean.core.notes import Note, new_text_fault
+from memclean.core.secrets import key_spans
 from memclean.language.dates import CALENDAR_WORD, is_tied_to_day
 from memclean.language.detection import reading
 from memclean.language.figures import figures, missing_quantity
@@ -22,7 +23,8 @@ def merge_fault(text: str, sources: Sequence[Note]) -> str:
         return "it would move a relative date to another day"
     joined = "\n".join(f"{note.text}." for note in sources)
     lost = (_dropped(note.text, text) for note in sources)
-    return _unfit(text) or _missing(text, joined, "invents") or next(filter(None, lost), "")
+    fault = _unfit(text, *sources) or _missing(text, joined, "invents")
+    return fault or next(filter(None, lost), "")
 
 
 def trim_fault(text: str, source: Note, dropped: str) -> str:
@@ -31,7 +33,8 @@ def trim_fault(text: str, source: Note, dropped: str) -> str:
     if not dropped or dropped not in source.text:
         return "the outdated part that it names is not in the note"
     still_true = source.text.replace(dropped, " ", 1)
-    return _unfit(text) or _missing(text, source.text, "invents") or _dropped(still_true, text)
+    fault = _unfit(text, source) or _missing(text, source.text, "invents")
+    return fault or _dropped(still_true, text)
 
 
 def translation_fault(text: str, source: Note) -> str:
@@ -46,11 +49,13 @@ def translation_fault(text: str, source: Note) -> str:
                 name, words(other), 1, 0.5
             ):
                 return f"it {verb} {name!r}"
-    return _unfit(text)
+    return _unfit(text, source)
 
 
-def _unfit(text: str) -> str:
-    fits = not text_fault(text) and text.replace("\n", "").isprintable()
+def _unfit(text: str, *sources: Note) -> str:
+    if any(key_spans(note.text) for note in sources):
+        return "a note holds a key, which the judge was not shown"
+    fits = not new_text_fault(text) and text.replace("\n", "").isprintable()
     return "" if fits else "it is empty, too long or not plain text"
 
 
