@@ -7,6 +7,7 @@ from functools import partial
 from pathlib import Path
 
 from memclean.app.planning import make_plan
+from memclean.app.queueing import update_queue
 from memclean.app.recording import finished, shown, started
 from memclean.app.watches import read_watch
 from memclean.app.workspace import Workspace
@@ -144,6 +145,7 @@ def carry_out(workspace: Workspace, report: Report, planned: Plan) -> Report:
         planned = replace(planned, changes=(), expects=planned.expects | written)
     if planned.held and not report.plan:
         report = replace(report, plan=str(_shelve(workspace, report.run, planned)))
+    update_queue(workspace, report)
     return finished(workspace, report)
 
 

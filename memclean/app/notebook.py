@@ -7,8 +7,10 @@ from pathlib import Path
 from typing import Any
 
 from memclean.app import cleaning, explain, forgetting, history, recovering
+from memclean.app.by_hand import retire
 from memclean.app.examining import sit_exam
 from memclean.app.explain import NoteStory, PairStory, Ranking
+from memclean.app.finding import id_named
 from memclean.app.forgetting import Forgotten
 from memclean.app.previewing import Preview, preview
 from memclean.app.recovering import ConfirmRestore, VetoList
@@ -65,7 +67,7 @@ class Notebook:
         return preview(self._workspace)
 
     def review(self) -> Review:
-        """Open the items that the last clean left to a person."""
+        """Open the few decisions that wait for a person."""
         return Review(self._workspace)
 
     def remember(
@@ -79,6 +81,10 @@ class Notebook:
     ) -> Report:
         """Add a note and retire what it replaces. Name its scope if the store has several."""
         return cleaning.remember(self._workspace, text, user_id, agent_id, run_id, dry_run=dry_run)
+
+    def retire(self, *notes: str, dry_run: bool = False) -> Report:
+        """Archive notes that are wrong, each named by its id, the start of that, or its words."""
+        return retire(self._workspace, notes, dry_run=dry_run)
 
     def snapshot(self) -> Snapshot:
         """Take a snapshot that retention never removes."""
@@ -108,6 +114,7 @@ class Notebook:
         self, run: str | None = None, *, note: str | None = None, dry_run: bool = False
     ) -> Report:
         """Take back a run, the latest by default, or one note's last change."""
+        note = note and id_named(self._workspace, note)
         return recovering.undo(self._workspace, run, note, dry_run=dry_run)
 
     def vetoes(self, *, clear: Collection[int | str] = ()) -> VetoList:
@@ -122,6 +129,7 @@ class Notebook:
         confirm: Callable[[str], None] = lambda question: None,
     ) -> Forgotten:
         """Erase a user or a note from the state folder. `confirm` raises to refuse."""
+        note = note and id_named(self._workspace, note)
         return forgetting.forget(self._workspace, user, note, confirm)
 
     def exam(

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from memclean.app.workspace import Workspace
+from memclean.cleaning.doubts import few_for_review
 from memclean.cleaning.loop import work_out
 from memclean.cleaning.planning.additions import Statement
 from memclean.core.plans import Plan
@@ -31,7 +32,7 @@ def make_plan(
         judge=workspace.judge.name,
         changes=tuple(outcome.changes),
         held=tuple(outcome.held),
-        skipped=tuple(outcome.skipped),
+        skipped=tuple(few_for_review(outcome.skipped, outcome.users, workspace.rules())),
         expects=outcome.expects,
         usage=consultation.usage,
     )

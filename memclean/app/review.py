@@ -1,30 +1,26 @@
-"""The items that wait for a person, and what that person's decisions come to."""
+"""A person's decisions on the review queue."""
 
 from __future__ import annotations
 
-import hashlib
-import json
-from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from collections.abc import Sequence
+from dataclasses import replace
 from enum import StrEnum
+from functools import cached_property
 
-from memclean.app.cleaning import carry_out
-from memclean.app.history import last_clean
-from memclean.app.planning import empty_plan
+from memclean.app.by_hand import Orders
+from memclean.app.queueing import open_items
 from memclean.app.recording import started
 from memclean.app.workspace import Workspace
-from memclean.cleaning.planning.holds import protection
-from memclean.core.changes import compose
+from memclean.cleaning.doubts import ReviewItem, words_for
 from memclean.core.errors import MemcleanError, UsageError
-from memclean.core.masking import same_but_for_keys
-from memclean.core.notes import Note, digest_of, new_text_fault, read_note
-from memclean.core.plans import AWAITING_APPROVAL, Change, Kind, Skip
-from memclean.core.records import Table
+from memclean.core.notes import Note, new_text_fault
+from memclean.core.plans import Kind
 from memclean.core.report import Report
 from memclean.core.selection import user_of
-from memclean.core.vetoes import Veto, Vetoes
+from memclean.core.verdicts import Relation, Verdict
+from memclean.core.vetoes import Veto
 
-_REASON = "Decided in review."
+_DECIDED = Verdict(Relation.CONFLICT, "Decided in review.")
 
 
 class Choice(StrEnum):
@@ -36,133 +32,97 @@ class Choice(StrEnum):
     NONE = "none"
 
 
-@dataclass(frozen=True)
-class Item:
-    """One or two notes. `name` stays the same from night to night."""
-
-    skip: Skip
-    notes: tuple[Note, ...]
-
-    @property
-    def name(self) -> str:
-        return hashlib.sha256(json.dumps(sorted(self.skip.ids)).encode()).hexdigest()[:8]
-
-
-def open_items(workspace: Workspace) -> list[Item]:
-    """Return the last clean's items that are still open, surest first."""
-    clean = last_clean(workspace)
-    skips = list(_reviewable(clean[1])) if clean else []
-    if not skips:
-        return []
-    with workspace.store.read() as view:
-        records = view.fetch(Table.NOTES, {note for skip in skips for note in skip.ids})
-    notes = {
-        n: read_note(n, r.payload) for n, r in records.items() if r.payload in workspace.selection
-    }
-    vetoes = Vetoes(workspace.journal.vetoes())
-    items = {}
-    for skip in skips:
-        item = Item(skip, tuple(notes[note] for note in skip.ids if note in notes))
-        first, last = skip.ids[0], skip.ids[-1]
-        vetoed = vetoes.between(first, last) if first != last else vetoes.alone(first, _alone(skip))
-        if _unchanged(item) and not vetoed:
-            items[item.name] = item
-    return sorted(items.values(), key=lambda item: -(item.skip.confidence or 0))
-
-
-def _unchanged(item: Item) -> bool:
-    texts = zip(item.notes, item.skip.texts, strict=False)
-    same = (same_but_for_keys(t, n.text) or same_but_for_keys(t, n.whole) for n, t in texts)
-    return len(item.notes) == len(item.skip.ids) and all(same)
-
-
-def _alone(skip: Skip) -> Kind:
-    return Kind.JUNK if skip.kind is Kind.JUNK else Kind.EXPIRED
-
-
-def _reviewable(report: Report) -> Iterator[Skip]:
-    waiting = {
-        n: skip for skip in report.skipped if skip.cause in AWAITING_APPROVAL for n in skip.ids
-    }
-    yield from (skip for skip in report.skipped if skip.for_review)
-    for change in (change for change in report.held if change.removes and change.id in waiting):
-        ids = (change.id, change.by) if change.by else (change.id,)
-        reason = f"{change.reason} Held because {waiting[change.id].reason}"
-        texts = (change.text, change.by_text)[: len(ids)]
-        yield Skip(ids, waiting[change.id].cause, reason, texts, change.confidence, change.kind)
-
-
 class Review:
     """The open `items`, and the decisions on them that `apply` carries out."""
 
     def __init__(self, workspace: Workspace) -> None:
         self._workspace = workspace
         self.items = open_items(workspace)
-        self._rules = workspace.rules()
-        self._steps: list[Change] = []
         self._vetoes: list[Veto] = []
-        self._expects: dict[str, str] = {}
+        self._decided: set[str] = set()
+
+    @cached_property
+    def _orders(self) -> Orders:
+        return Orders(self._workspace, (note for item in self.items for note in item.notes))
 
     @property
     def decided(self) -> bool:
-        return bool(self._steps or self._vetoes)
+        return bool(self._decided)
 
-    def item(self, name: str) -> Item:
-        if found := next((item for item in self.items if item.name == name), None):
+    def item(self, name: str) -> ReviewItem:
+        """Find an item, or one of its `parts`, by name."""
+        known = (each for item in self.items for each in (item, *item.parts))
+        if found := next((item for item in known if item.name == name), None):
             return found
-        raise MemcleanError(f"no open item is called {name!r}; `memclean review --list` shows them")
+        raise MemcleanError(f"no open item is called {name!r}")
 
-    def overtaken(self, item: Item) -> bool:
-        """Tell whether an earlier decision removed or rewrote one of the item's notes."""
-        return any(step.id in item.skip.ids for step in self._steps)
+    def is_open(self, item: ReviewItem) -> bool:
+        """Tell whether no decision so far has settled the item, or taken away one of its notes."""
+        undecided = self._decided.isdisjoint(part.name for part in item.parts)
+        return undecided and all(map(self._orders.draft.current, item.notes))
 
-    def keep(self, item: Item, choice: str) -> None:
-        """Keep "both" of the item's notes, the "first", the "second" or "none"."""
+    def accept(self, item: ReviewItem) -> None:
+        """Do what the item proposes: annotate the notes in doubt, or archive them."""
+        if item.proposal is None:
+            raise UsageError(f"item {item.name} proposes nothing; choose what to keep, or edit")
+        if item.proposal is not Kind.ANNOTATED or not item.other:
+            self._remove(item, item.in_doubt, item.other)
+            return
+        self._decide(item, item.in_doubt)
+        draft = self._orders.draft
+        for note in item.in_doubt:
+            draft.annotate(draft.notes[note.id], words_for(note, item.other, draft.rules), _DECIDED)
+
+    def keep(self, item: ReviewItem, choice: str) -> None:
+        """Keep "both" sides, the "first" (those in doubt), the "second", or "none" of one note."""
         if choice not in tuple(Choice):
             raise UsageError("keep both, first, second or none")
-        first, *rest = item.notes
-        if choice == Choice.BOTH or (choice == Choice.FIRST and not rest):
-            kind = "" if rest else _alone(item.skip)
-            self._vetoes.append(Veto(item.skip.ids, kind=kind, user=user_of(first.payload)))
-        elif (choice == Choice.NONE) == bool(rest):
-            valid = "both, first or second" if rest else "first or none"
+        other = item.other
+        if choice == Choice.BOTH or (choice == Choice.FIRST and not other):
+            self._decide(item, ())
+            kind, user = "" if other else item.kind, user_of(item.notes[0].payload)
+            self._vetoes += [Veto(doubt.ids, kind=kind, user=user) for doubt in item.doubts]
+        elif (choice == Choice.NONE) == bool(other):
+            valid = "both, first or second" if other else "first or none"
             raise UsageError(f"item {item.name} takes {valid}")
-        elif not rest:
-            self._take(item, [Change(_alone(item.skip), first.id, None, _REASON, first.text)])
+        elif other and choice == Choice.FIRST:
+            self._remove(item, [other], item.in_doubt[-1])
         else:
-            kept, gone = item.notes if choice == Choice.FIRST else item.notes[::-1]
-            kind = item.skip.kind or Kind.SUPERSEDED
-            self._take(item, [Change(kind, gone.id, kept.id, _REASON, gone.text, kept.text)])
+            self._remove(item, item.in_doubt, other)
 
-    def edit(self, item: Item, text: str) -> None:
-        """Put one text in the place of the item's notes, under the last one's id."""
+    def edit(self, item: ReviewItem, text: str, *, note: int | None = None) -> None:
+        """Give the item's note of that number, from 1, a new text.
+
+        With no number, the text is for a partly outdated note, or else takes the place of a pair.
+        """
         if fault := new_text_fault(text := text.strip()):
             raise UsageError(fault)
-        *rest, kept = item.notes
-        ids = tuple(note.id for note in rest)
-        steps = [
-            Change(Kind.REWRITTEN, kept.id, None, _REASON, kept.text, new_text=text, depends=ids)
-        ]
-        kind = item.skip.kind or Kind.SUPERSEDED
-        steps += [Change(kind, gone.id, kept.id, _REASON, gone.text, text) for gone in rest]
-        self._take(item, steps)
+        count = len(item.notes)
+        if note not in range(1, count + 1) and (note is not None or count > 2):
+            raise UsageError(f"say which note of item {item.name} to edit, from 1 to {count}")
+        if note is None and item.doubts[0].partly:
+            note = 1
+        *replaced, edited = item.notes if note is None else [item.notes[note - 1]]
+        self._decide(item, [*replaced, edited])
+        draft = self._orders.draft
+        kept = draft.rewrite(draft.notes[edited.id], None, replace(_DECIDED, text=text), replaced)
+        for gone in replaced:
+            draft.remove(item.kind, gone, kept, _DECIDED)
 
-    def _take(self, item: Item, steps: list[Change]) -> None:
-        if self.overtaken(item):
-            raise UsageError(f"another decision already changes a note of item {item.name}")
-        for note in item.notes:
-            hold = protection(note, self._rules)
-            if hold and any(step.id == note.id for step in steps):
-                raise MemcleanError(f"{note.id} cannot be changed: {hold.reason}")
-            self._expects[note.id] = digest_of(note.payload)
-        self._steps += steps
+    def _remove(self, item: ReviewItem, notes: Sequence[Note], survivor: Note | None) -> None:
+        self._decide(item, notes)
+        for note in notes:
+            self._orders.draft.remove(item.kind, note, survivor, _DECIDED)
 
-    def apply(self) -> Report:
-        workspace = self._workspace
-        with started(workspace, "review") as report:
-            workspace.journal.add_vetoes(report.run, self._vetoes)
-            plan = empty_plan(workspace, workspace.count_notes())
-            changes = tuple(compose(self._steps))
-            return carry_out(
-                workspace, report, replace(plan, changes=changes, expects=self._expects)
-            )
+    def _decide(self, item: ReviewItem, changing: Sequence[Note]) -> None:
+        if not self.is_open(item):
+            raise UsageError(f"another decision already settles a note of item {item.name}")
+        self._orders.check(changing)
+        self._decided.update(part.name for part in item.parts)
+
+    def apply(self, *, dry_run: bool = False) -> Report:
+        """Carry the decisions out as one run. A dry run previews them, and they stay pending."""
+        with started(self._workspace, "review", dry_run=dry_run) as report:
+            if not dry_run:
+                self._workspace.journal.add_vetoes(report.run, self._vetoes)
+            return self._orders.carry_out(report)

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from datetime import UTC, date, timedelta
 from typing import Any
 
-from memclean.app.review import open_items
+from memclean.app.queueing import open_items
 from memclean.app.workspace import Workspace
 from memclean.core.notes import lookup
 from memclean.core.plans import REMOVALS

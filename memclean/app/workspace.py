@@ -34,7 +34,7 @@ from memclean.stores.locate import locate
 from memclean.vault.caches import JudgeCache, VectorCache
 from memclean.vault.folder import StateFolder, state_path
 from memclean.vault.hooks import Hooks
-from memclean.vault.journal import Journal
+from memclean.vault.journal import Journal, Row
 from memclean.vault.writer import Writer
 
 
@@ -156,6 +156,10 @@ class Workspace:
         for warning in census.warnings():
             self.warn(warning)
         return census
+
+    def rows(self) -> list[Row]:
+        """Return the journal's edits of the selected notes, oldest first."""
+        return [row for row in self.journal.all_rows() if self.settings.user in (None, row.user)]
 
     def count_notes(self) -> int:
         with self.store.read() as view:

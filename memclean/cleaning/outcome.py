@@ -3,12 +3,12 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 
-from memclean.cleaning.doubts import few_for_review
 from memclean.cleaning.planning.draft import Draft
 from memclean.cleaning.scopes import ScopeNotes
 from memclean.core.changes import compose
 from memclean.core.notes import describe_scope, digest_of
 from memclean.core.plans import Cause, Change, Skip
+from memclean.core.selection import user_of
 
 MIN_GUARDED_SCOPE = 20
 
@@ -22,14 +22,18 @@ class Outcome:
     skipped: list[Skip] = field(default_factory=list)
     expects: dict[str, str] = field(default_factory=dict)
     withdrawals: list[Change] = field(default_factory=list)
+    users: dict[str, str] = field(default_factory=dict)  # of the notes in doubt
 
     def add(self, scope: ScopeNotes, draft: Draft, skips: Sequence[Skip], limit: float) -> None:
         """Take in a scope. Its judged changes wait if they remove over `limit` percent of it."""
         ahead, waiting = [*scope.own_changes, *scope.unjudged.steps], []
         size = len(scope.unjudged.notes)
         self.withdrawals += [change for change in scope.own_changes if change.withdraws]
-        rules = scope.rules
-        self.skipped += few_for_review(skips, rules.max_review) if rules.annotate else skips
+        self.skipped += skips
+        doubted = (skip.ids[0] for skip in skips if skip.for_review)
+        self.users |= {
+            note: user_of(scope.payloads.get(note, dict(scope.scope))) for note in doubted
+        }
         if over_limit(draft.steps, size, limit):
             waiting = compose(draft.steps)
             reason = (

@@ -31,7 +31,7 @@ def resolve(
     while _first_that_acts(draft, sweeps):
         draft.skips.clear()
     for older, newer, verdict in draft.edges(Relation.UNSURE):
-        if not (rules.annotate and verdict.outdates):
+        if not (rules.annotate and verdict.outdates) and not older.carries(newer.id):
             draft.doubt("" if verdict.reason else "the judge is not sure", older, newer, verdict)
     for older, newer, verdict in draft.edges(Relation.TOO_LONG):
         draft.hold(Hold(Cause.TOO_LONG, "too long for this judge"), older, newer, verdict=verdict)

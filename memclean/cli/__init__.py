@@ -21,6 +21,7 @@ from memclean.cli.init import init
 from memclean.cli.remember import remember
 from memclean.cli.report import report
 from memclean.cli.restore import restore
+from memclean.cli.retire import retire
 from memclean.cli.review import review
 from memclean.cli.schedule import schedule
 from memclean.cli.snapshots import snapshot, snapshots
@@ -40,7 +41,7 @@ app = typer.Typer(
 
 for panel, commands in {
     "Set up": (demo, init, doctor, schedule),
-    "Clean": (clean, apply, review, remember, candidates),
+    "Clean": (clean, apply, review, remember, retire, candidates),
     "Understand": (status, report, explain, exam),
     "Go back": (undo, restore, snapshot, snapshots, vetoes, forget),
 }.items():

@@ -12,7 +12,9 @@ from memclean.reports.terminal import say
 @command(STORE, COMMON)
 def forget(
     context: Context,
-    note: Annotated[str | None, typer.Option(metavar="ID", help="One note, not a user.")] = None,
+    note: Annotated[
+        str | None, typer.Option(metavar="ID|WORDS", help="One note, not a user.")
+    ] = None,
 ) -> None:
     """Erase a --user or a --note from the archive, snapshots, reports and caches."""
     user = context.flags["user"]  # a `user` in the settings is no erasure request

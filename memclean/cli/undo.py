@@ -10,7 +10,7 @@ from memclean.cli.options import COMMON, STORE, DryRun
 def undo(
     context: Context,
     run: Annotated[str | None, typer.Option(metavar="ID", help="This run, not the last.")] = None,
-    note: Annotated[str | None, typer.Option(metavar="ID", help="Just this note.")] = None,
+    note: Annotated[str | None, typer.Option(metavar="ID|WORDS", help="Just this note.")] = None,
     dry_run: DryRun = False,
 ) -> None:
     """Take back a run's changes. They are not proposed again."""

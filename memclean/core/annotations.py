@@ -17,11 +17,11 @@ class Annotation:
     added: str
 
     def rests_on(self, source_id: str, source_text: str) -> bool:
-        return (self.source, self.source_hash) == (source_id, _hashed(source_text))
+        return (self.source, self.source_hash) == (source_id, hashed(source_text))
 
 
 def annotation_from(source_id: str, source_text: str, day: date, words: str) -> Annotation:
-    return Annotation(source_id, _hashed(source_text), f" [As of {day}: {words}]")
+    return Annotation(source_id, hashed(source_text), f" [As of {day}: {words}]")
 
 
 def marker(note_id: str, own_text: str, annotation: Annotation | None) -> str | None:
@@ -31,7 +31,7 @@ def marker(note_id: str, own_text: str, annotation: Annotation | None) -> str | 
     fields = {
         "id": note_id,
         "end": len(own_text),
-        "hash": _hashed(own_text + annotation.added),
+        "hash": hashed(own_text + annotation.added),
         "source": annotation.source,
         "source_hash": annotation.source_hash,
     }
@@ -51,5 +51,5 @@ def split_text(note_id: str, whole: str, found: object) -> tuple[str, Annotation
     return (own, annotation) if marker(note_id, own, annotation) == found else (whole, None)
 
 
-def _hashed(text: str) -> str:
+def hashed(text: str) -> str:
     return hashlib.sha256(text.encode(errors="surrogatepass")).hexdigest()[:16]

@@ -31,9 +31,9 @@ def masked(text: str) -> str:
     return "".join([*pieces, text[done:]]) if pieces else text
 
 
-def same_but_for_keys(one: str, other: str) -> bool:
-    """Compare texts that another process, with other placeholders, may have masked."""
-    return one == other or PLACEHOLDER.sub("", masked(one)) == PLACEHOLDER.sub("", masked(other))
+def without_keys(text: str) -> str:
+    """Return what is left of a text, whichever process has masked it, or none."""
+    return PLACEHOLDER.sub("", masked(text))
 
 
 def masked_data(data: T) -> T:

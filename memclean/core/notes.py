@@ -70,6 +70,9 @@ class Note:
         """The text as the agent recalls it."""
         return self.text + self.annotation.added if self.annotation else self.text
 
+    def carries(self, source_id: str) -> bool:
+        return self.annotation is not None and self.annotation.source == source_id
+
     @property
     def day(self) -> date | None:
         """The day that words such as "tomorrow" count from."""

@@ -17,6 +17,7 @@ class Kind(StrEnum):
     SUPERSEDED = "superseded"
     EXPIRED = "expired"
     JUNK = "junk"
+    RETIRED = "retired"  # named by the user
     ANNOTATED = "annotated"  # words added, replaced or, with no `by`, withdrawn
     REWRITTEN = "rewritten"
     ADDED = "added"
@@ -25,7 +26,9 @@ class Kind(StrEnum):
     UPDATED = "updated"  # inherited keys or entity links; in the archive only
 
 
-REMOVALS = frozenset({Kind.DUPLICATE, Kind.SUPERSEDED, Kind.EXPIRED, Kind.JUNK, Kind.REMOVED})
+REMOVALS = frozenset(
+    {Kind.DUPLICATE, Kind.SUPERSEDED, Kind.EXPIRED, Kind.JUNK, Kind.RETIRED, Kind.REMOVED}
+)
 
 
 @dataclass(frozen=True, slots=True)
@@ -128,6 +131,7 @@ class Skip:
     confidence: float | None = None
     kind: Kind | None = None  # the removal that was considered
     left_out: bool = False  # a doubt that is not put to a person
+    partly: bool = False  # only part of the first note seems outdated
 
     @property
     def for_review(self) -> bool:

@@ -3,16 +3,18 @@
 import shlex
 import textwrap
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import Any
 
 from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
+from memclean.cleaning.doubts import ReviewItem
 from memclean.core.plans import AWAITING_APPROVAL, Cause, Change, Skip
 from memclean.core.report import Report
 from memclean.exam.marking import TOTALS
+from memclean.reports.items import difference, effect, grounds, title
 from memclean.reports.text import by_cause, diff_lines, least_certain, marked_words, visible
 
 _ALWAYS_SHOWN = ("judge", "twins", "near", "neighbourhood", "scope", "outdated", "max_remove")
@@ -37,10 +39,23 @@ def hanging(console: Console, lead: str, body: Text | str, style: str = "") -> N
         console.print(Text.assemble(margin, line, style=style), soft_wrap=True)
 
 
-def _marked(text: str, other: str) -> Text:
-    return Text.assemble(
-        *((piece, "bold" if new else "") for piece, new in marked_words(text, other))
-    )
+def _marked(pieces: Iterable[tuple[str, bool]]) -> Text:
+    return Text.assemble(*((piece, "bold" if new else "") for piece, new in pieces))
+
+
+def show_edit(console: Console, old_texts: Sequence[str], new: str) -> None:
+    for old in old_texts:
+        hanging(console, "-", _marked(marked_words(old, new)), _COLOURS["-"])
+    hanging(console, "+", _marked(marked_words(new, old_texts[-1])), _COLOURS["+"])
+
+
+def show_item(console: Console, item: ReviewItem, heading: str) -> None:
+    hanging(console, f"{heading}:", title(item), "bold")
+    for number, note in enumerate(item.notes, 1):
+        hanging(console, f"  {number}  {note.day or 'no date'!s:<10} ", note.text, "cyan")
+    if words := difference(item):
+        hanging(console, "", words)
+    hanging(console, "", f"{grounds(item)} {effect(item)}", "dim")
 
 
 def show_change(console: Console, change: Change, *, doubtful: bool = False) -> None:
@@ -48,7 +63,7 @@ def show_change(console: Console, change: Change, *, doubtful: bool = False) -> 
     mark = ("  ? least certain", "yellow") if doubtful else ""
     console.print(Text.assemble((change.kind, "bold"), f" {visible(change.id)}", confidence, mark))
     for sign, text, other in diff_lines(change):
-        hanging(console, sign, _marked(text, other), _COLOURS[sign])
+        hanging(console, sign, _marked(marked_words(text, other)), _COLOURS[sign])
     hanging(console, "", change.reason, "dim")
 
 
@@ -108,8 +123,8 @@ def show_totals(console: Console, exam: dict[str, Any]) -> None:
     table = Table(f"Exam, {len(exam['questions'])} questions", box=None, pad_edge=False)
     for stage in (stage for stage, totals in stages.items() if totals):
         table.add_column(stage, justify="right")
-    for key, (title, form) in TOTALS.items():
-        table.add_row(title, *(format(totals[key], form) for totals in stages.values() if totals))
+    for key, (label, form) in TOTALS.items():
+        table.add_row(label, *(format(totals[key], form) for totals in stages.values() if totals))
     console.print()
     console.print(table)
     console.print()

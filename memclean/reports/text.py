@@ -19,6 +19,10 @@ def visible(text: str) -> str:
     return _UNSAFE.sub(lambda found: found[0].encode("unicode_escape").decode(), masked(text))
 
 
+def plural(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'s' * (count != 1)}"
+
+
 def marked_words(text: str, other: str) -> Iterator[tuple[str, bool]]:
     """Yield `text` in pieces, each with whether `other` lacks it."""
     ours, theirs = (re.findall(r"\w+|\W", visible(each)) for each in (text, other))

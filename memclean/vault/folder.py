@@ -66,6 +66,7 @@ class StateFolder:
         self.snapshots = path / "snapshots"
         self.reports = path / "reports"
         self.plans = path / "plans"
+        self.queue = path / "review.json"
         self.debt = path / "after-apply-owed"
 
     def _create(self) -> None:

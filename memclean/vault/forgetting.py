@@ -19,6 +19,7 @@ from memclean.vault import archive, snapshots
 from memclean.vault.caches import erase_notes, erase_user
 from memclean.vault.folder import StateFolder
 from memclean.vault.links import links, with_links
+from memclean.vault.queue import read_queue, write_queue
 
 _ERASED = "(erased)"
 
@@ -101,6 +102,8 @@ def erase(state: StateFolder, erasure: Erasure) -> None:
         shutil.rmtree(folder, ignore_errors=True)
     for draft in drafts_of(Path(state.identity)):  # a copy of the whole file, left by a kill
         draft.unlink()
+    if state.queue.exists():
+        write_queue(state.queue, (d for d in read_queue(state.queue) if erasure.spares(d.ids)))
     _erase_reports(state, erasure)
     _erase_database(state, erasure)
     _erase_archive(state, erasure)

@@ -124,7 +124,7 @@ def vetoes_for(reversed_edits: Iterable[Edit]) -> list[Veto]:
     for edit in reversed_edits:
         change, user = edit.change, user_of(edit.record.payload)
         written = edit.after.payload if edit.after else {}
-        if change.kind in (Kind.RESTORED, Kind.REMOVED, Kind.UPDATED) or edit.reverts:
+        if change.kind in (Kind.RESTORED, Kind.REMOVED, Kind.UPDATED, Kind.RETIRED) or edit.reverts:
             continue
         if change.kind is Kind.ANNOTATED:
             sources = sorted({*change.involved[1:], *change.related})

@@ -162,6 +162,8 @@ class Draft:
             tuple(note.text for note in notes),
             verdict.confidence if verdict else None,
             kind,
+            partly=isinstance(verdict, Verdict)
+            and Relation.PART_CONFLICT in (verdict.relation, verdict.leans),
         )
         self.skips.setdefault(frozenset(ids), skip)
 

@@ -1,11 +1,11 @@
-"""The words of a source that a carrier takes."""
+"""The words of a source that a carrier takes, and the part of a note that they outdate."""
 
 import re
 import textwrap
 from functools import lru_cache
 
 from memclean.core.secrets import states_a_secret
-from memclean.language.clauses import without_reason
+from memclean.language.clauses import clauses, without_reason
 from memclean.language.lexicon import content_words
 from memclean.language.sentences import sentences
 from memclean.language.wording import announces_change
@@ -39,6 +39,12 @@ def carried_words(source: str, hint: str, carrier: str) -> str:
             chosen.add(part)
             room -= len(part) + 1
     return " ".join(dict.fromkeys(part for part in parts if part in chosen))
+
+
+def outdated_part(older: str, newer: str) -> str:
+    """Return the clause of the older note that the newer one bears on most."""
+    parts = [part for each in sentences(older) for part in clauses(each) or _PAUSE.split(each)]
+    return max(parts, key=lambda part: len(_stems(part) & _stems(newer))).strip(" ,.:")
 
 
 def _stems(text: str) -> set[str]:

@@ -152,7 +152,7 @@ def out_of_reach(note: Note, survivor: Note, rules: Rules) -> Hold | None:
 
 
 def _differing(key: str) -> Hold:
-    return Hold(
-        Cause.SPEAKER if key in SPEAKER_KEYS else Cause.METADATA,
-        f"the notes differ in {key!r}; if nothing filters on it, add it to ignore_keys",
-    )
+    if key in SPEAKER_KEYS:
+        return Hold(Cause.SPEAKER, f"the notes come from different speakers ({key})")
+    reason = f"the notes differ in {key!r}; if nothing filters on it, add it to ignore_keys"
+    return Hold(Cause.METADATA, reason)

@@ -6,6 +6,7 @@ from datetime import date
 
 from memclean.cleaning.planning.draft import Draft
 from memclean.cleaning.planning.echoes import is_echo, records_a_change
+from memclean.cleaning.planning.excerpts import outdated_part
 from memclean.cleaning.planning.holds import out_of_reach, unwritable
 from memclean.cleaning.planning.order import from_the_future, order_doubt, restated
 from memclean.cleaning.planning.rewrites import trim_fault
@@ -122,7 +123,8 @@ def _trim(draft: Draft, older: Note, newer: Note, verdict: Verdict) -> None:
     sources = [draft.by_key[key] for key in verdict.sources if key in draft.by_key]
     if not verdict.text or len(sources) < len(verdict.sources):
         if _may_replace(draft, older, newer, verdict):
-            draft.doubt("part of the older note is outdated", older, newer, verdict)
+            part = verdict.dropped or outdated_part(older.text, newer.text)
+            draft.doubt(f'this part of the older note is outdated: "{part}"', older, newer, verdict)
         return
     if not all(_may_replace(draft, older, source, verdict) for source in sources or [newer]):
         return
