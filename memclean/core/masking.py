@@ -31,6 +31,10 @@ def masked(text: str) -> str:
     return "".join([*pieces, text[done:]]) if pieces else text
 
 
+def same_but_for_keys(one: str, other: str) -> bool:
+    return one == other or without_keys(one) == without_keys(other)
+
+
 def without_keys(text: str) -> str:
     """Return what is left of a text, whichever process has masked it, or none."""
     return PLACEHOLDER.sub("", masked(text))
