@@ -4,6 +4,7 @@ It measures the pipeline around a judge. Its results say nothing of any real jud
 """
 
 import json
+import re
 from collections.abc import Iterator, Sequence
 from datetime import UTC, datetime
 from functools import cache
@@ -14,15 +15,30 @@ from memclean.cleaning.probe import DATED_CASES, PAIR_CASES
 from memclean.cleaning.questions.registry import questions_under
 from memclean.core.times import parse_time
 from memclean.core.verdicts import Answer, Relation, Request
-from memclean.judges import dialogue
+from memclean.judges import dialogue, replies
 from memclean.judges.remote import LanguageModelJudge
 
 Line = dict[str, Any]
 _QUESTIONS = questions_under(Rules(datetime.now(UTC)))
+_NOTE_LINE = re.compile(
+    r'^(\d+) (\S+) (?:(assistant) |("(?:\\.|[^"\\])*"): )?(".*")$', re.MULTILINE
+)
+
+
+def read_message(message: str) -> list[Line]:
+    """Return a request's notes, each with `n`, `written`, `speaker`, `text` and its marks."""
+    heading = json.loads(message.partition("\n")[0])
+    marks = {mark: numbers for mark, numbers in heading.items() if isinstance(numbers, list)}
+    return [
+        {"n": int(n), "written": day, "text": json.loads(text)}
+        | {"speaker": role or json.loads(actor or '"user"')}
+        | {mark: True for mark, numbers in marks.items() if int(n) in numbers}
+        for n, day, role, actor, text in _NOTE_LINE.findall(message)
+    ]
 
 
 def empty_reply() -> dict[str, list[Line]]:
-    return {name: [] for name in dialogue.reply_form(_QUESTIONS).model_fields}
+    return {name: [] for name in replies.reply_form(_QUESTIONS).model_fields}
 
 
 def duplicate(note: int, by: int, *, equal: bool) -> Line:
@@ -32,6 +48,10 @@ def duplicate(note: int, by: int, *, equal: bool) -> Line:
 def outdated(note: int, by: list[int], part: str = "", rest: str = "") -> Line:
     trim = {"outdated_part": part, "still_true": rest}
     return {"reason": "Replaced.", "note": note, "replaced_by": by, **trim, "certain": True}
+
+
+def echo(note: int, by: int) -> Line:
+    return {"reason": "An old value.", "note": note, "corrected_by": by, "certain": True}
 
 
 def probe_reply(notes: list[Line]) -> dict[str, list[Line]] | None:
@@ -86,8 +106,8 @@ class Labels:
                 reply["outdated"].append(outdated(number, later, self.truth[note_id]["old"]))
             elif label == "superseded" and (later := [n for n in by if n > number]):
                 reply["outdated"].append(outdated(number, later))
-            elif label == "superseded" and by:  # an echo, which reads as the latest word
-                reply["outdated"] += [outdated(n, [number]) for n in by]
+            elif label == "superseded" and by:
+                reply["echoes"].append(echo(number, by[-1]))
             elif label == "duplicate" and by:
                 reply["duplicates"].append(duplicate(number, by[-1], equal=False))
             elif equals:
@@ -107,8 +127,10 @@ class ReplyingJudge(LanguageModelJudge):
 
     def answer(self, requests: Sequence[Request]) -> Iterator[Answer]:
         for request in requests:
-            notes = json.loads(dialogue.message(request))["notes"]
+            notes = read_message(message := dialogue.message(request))
             if not (reply := probe_reply(notes)):
                 self.requests.append(request)
                 reply = self._reply(notes)
-            yield dialogue.read_reply(request, json.dumps(reply), tokens=0)
+            text = json.dumps(reply, ensure_ascii=False)
+            tokens = dialogue.tokens_in(self.instructions(request), message, text)
+            yield replies.read_reply(request, text, tokens)

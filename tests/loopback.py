@@ -10,7 +10,7 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 import numpy as np
 from pydantic_core import to_jsonable_python
 
-from benchmarks.label_judge import empty_reply, probe_reply
+from benchmarks.label_judge import empty_reply, probe_reply, read_message
 
 DIMENSIONS = 64
 
@@ -86,7 +86,7 @@ def chat_completion(text, finish_reason="stop"):
 
 
 def notes_in(body):
-    return json.loads(body["messages"][-1]["content"])["notes"]
+    return read_message(body["messages"][-1]["content"])
 
 
 class Api(Server):

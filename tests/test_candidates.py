@@ -5,7 +5,7 @@ from memclean.cleaning.neighbours import Search, find_pairs, nearest_by_meaning,
 from memclean.core.notes import Note
 from memclean.core.records import unit
 from memclean.core.verdicts import Request
-from memclean.judges.packing import GROUP_SIZE, clusters
+from memclean.judges.grouping import GROUP_SIZE, clusters
 
 
 def clumps(count):

@@ -145,6 +145,7 @@ class Settings(_Strict):
     json_schema: bool = True
     concurrency: int = Field(4, ge=1, le=64)
     timeout: float = Field(300, gt=0)
+    context: int | None = Field(None, ge=3000)
     max_calls: Count | None = None
     max_tokens: Count | None = None
     batch: bool = False

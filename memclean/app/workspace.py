@@ -88,7 +88,7 @@ class Workspace:
         if settings.batch and not judge.batch_service:
             raise UsageError("--batch needs --judge claude")
         if settings.language and not judge.writes:
-            raise UsageError("--language needs a judge that writes: --judge claude or openai")
+            raise UsageError("--language needs a judge that writes: --judge mem0, claude or openai")
         return judge
 
     @cached_property

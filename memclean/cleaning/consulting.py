@@ -6,11 +6,11 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 
-from memclean.cleaning.probe import probe
+from memclean.cleaning.probe import probe, probe_request
 from memclean.core.notes import Note, Scope
 from memclean.core.paging import Progress, pages
 from memclean.core.plans import Cause, Hold, Skip, Usage
-from memclean.core.verdicts import Answer, Findings, NoteQuestion, PairKey, Request, Turn
+from memclean.core.verdicts import Answer, Ask, Findings, NoteQuestion, PairKey, Request, Turn
 from memclean.judges.base import Judge
 from memclean.vault.caches import JudgeCache
 
@@ -42,6 +42,7 @@ class Consultation:
         warn: Callable[[str], None],
     ) -> None:
         self._judge = judge
+        self.in_groups = judge.reads_groups
         self.cache = cache
         self._budget = budget
         self._progress = progress
@@ -51,6 +52,7 @@ class Consultation:
         self._spent = Counter[str]()
         self._tries = Counter[PairKey]()
         self._faults: dict[PairKey, str] = {}
+        self._planned: set[PairKey] = set()
         self._failures_in_a_row = 0
         self._stop: Hold | None = None
 
@@ -77,13 +79,17 @@ class Consultation:
             for answer in answers:
                 self._shelve(answer)
                 if answer.failure:
+                    self._blame(answer.request, [] if answer.busy else answer.request.keys)
                     self._warn(f"batch {batch}: {answer.failure}")
             self.cache.drop_batch(batch)
             self.cache.commit()
 
     def ask(self, work: Mapping[Scope, Request]) -> set[Scope]:
         """Put one round to the judge, and return the scopes that it answered or failed on."""
-        requests = [] if self._stop else self._next_round(work)
+        requests = self._next_round(work)
+        self._planned = {key for request in requests for key in request.keys}
+        if self._stop:
+            return set()
         if self._budget.batch:
             self._submit(requests)
             return set()
@@ -93,10 +99,13 @@ class Consultation:
             if affordable := self._affordable(page):
                 self.probe(page[0].questions)
                 self._progress("Judging", done, len(requests))
+            unanswered = []
             for answer in self._judge.answer(affordable) if affordable else ():
                 self._take(answer)
+                unanswered += [answer] if answer.failure and not answer.tokens else []
                 heard |= {note.scope for note in answer.request.notes}
                 self._progress("Judging", done := done + 1, len(requests))
+            self._find_fault([answer for answer in unanswered if not answer.busy])
             self.cache.commit()
             if self._stop:
                 break
@@ -104,7 +113,11 @@ class Consultation:
 
     def unfinished(self, work: Request) -> list[Skip]:
         """Say why the work that is still open was not done."""
-        pieces = [(pair.key, pair[:2]) for pair in work.pairs]
+        pieces = [
+            (pair.key, pair[:2])
+            for pair in work.pairs
+            if pair.is_due or pair.key in self._planned or pair.key in self._faults
+        ]
         waiting: dict[Hold, dict[str, Note]] = defaultdict(dict)
         for key, notes in (*pieces, *((ask.key, (ask.note,)) for ask in work.asks)):
             fault = self._faults.get(key)
@@ -123,25 +136,14 @@ class Consultation:
             for key in part.keys
             if self._tries[key] < _TRIES_PER_RUN
         }
-        if not failures:
-            return []
-        fewest = min(failures.values())
-        parts = [
-            replace(
-                part,
-                pairs=tuple(pair for pair in part.pairs if failures.get(pair.key) == fewest),
-                asks=tuple(ask for ask in part.asks if failures.get(ask.key) == fewest),
-            )
-            for part in work.values()
-        ]
-        sifting = [
-            replace(part, pairs=(), asks=asks)
-            for part in parts
-            if (asks := tuple(a for a in part.asks if a.question.turn is Turn.BEFORE_PAIRS))
-        ]
-        # A batch is a night's only round, so new notes must not keep the pairs waiting.
-        parts = sifting if sifting and not self._budget.batch else parts
-        return self._judge.pack(parts, fewest, whole=self._budget.batch)
+        for level in sorted(set(failures.values())):
+            keys = {key for key, count in failures.items() if count == level}
+            parts = [_only(part, keys) for part in work.values()]
+            sifting = [replace(p, pairs=(), asks=asks) for p in parts if (asks := _sifting(p))]
+            parts = sifting if sifting and not self.in_groups else parts
+            if requests := self._judge.pack(parts, level, whole=self._budget.batch):
+                return requests
+        return []
 
     def _affordable(self, requests: Sequence[Request]) -> Sequence[Request]:
         calls, tokens = self._spent["judge_calls"], self._spent["tokens"]
@@ -176,25 +178,47 @@ class Consultation:
         request = answer.request
         self._count(request, answer.tokens)
         self._shelve(answer)
+        found = answer.findings
+        left = [k for k in request.keys if k not in found.verdicts and k not in found.note_verdicts]
+        if answer.tokens or not answer.failure:
+            self._blame(request, left)
         if answer.tokens:  # what was paid for must not be lost
             self.cache.commit()
-        if not answer.failure:
+        self._spent["pairs_judged"] += sum(pair.key in found.verdicts for pair in request.pairs)
+        if not left:
             self._failures_in_a_row = 0
-            self._spent["pairs_judged"] += len(request.pairs)
             return
-        self._tries.update(request.keys)
-        self._faults |= dict.fromkeys(request.keys, answer.failure)
+        failure = answer.failure or "the judge left out a verdict"
+        self._tries.update(left)
+        spare = {pair.key for pair in request.pairs if not pair.is_due}
+        self._faults |= dict.fromkeys([key for key in left if key not in spare] or left, failure)
         self._failures_in_a_row += 1
         if self._failures_in_a_row >= _FAILURES_IN_A_ROW:
-            self._stop = Hold(Cause.JUDGE_FAILED, f"the judge keeps failing: {answer.failure}")
+            self._stop = Hold(Cause.JUDGE_FAILED, f"the judge keeps failing: {failure}")
 
-    def _shelve(self, answer: Answer) -> None:
-        """File each verdict or failure under the scope of its note, whose key comes first."""
-        scopes = {note.key: note.scope for note in answer.request.notes}
-        for key in answer.request.keys if answer.failure else ():
+    def _find_fault(self, unanswered: Sequence[Answer]) -> None:
+        """An error counts against the notes only if the judge can still answer something else."""
+        if not unanswered:
+            return
+        (check,) = self._judge.answer([probe_request(unanswered[0].request.questions)])
+        self._spent.update(probe_calls=1, tokens=check.tokens)
+        if check.failure and not check.tokens:
+            self._stop = Hold(Cause.JUDGE_FAILED, f"the judge is unavailable: {check.failure}")
+            return
+        for answer in unanswered:
+            self._blame(answer.request, answer.request.keys)
+
+    def _blame(self, request: Request, keys: Iterable[PairKey]) -> None:
+        """Have this work come later, and in smaller groups."""
+        scopes = {note.key: note.scope for note in request.notes}
+        for key in keys:
             failures = self._failures[scopes[key[0]]]
             failures[key] += 1
             self.cache.save_failures(scopes[key[0]], {key: failures[key]})
+
+    def _shelve(self, answer: Answer) -> None:
+        """File each verdict under the scope of its note, whose key comes first."""
+        scopes = {note.key: note.scope for note in answer.request.notes}
         parts: dict[Scope, Findings] = defaultdict(Findings)
         for key, verdict in answer.findings.verdicts.items():
             parts[scopes[key[0]]].verdicts[key] = verdict
@@ -209,3 +233,14 @@ class Consultation:
             self._spent.update(probe_calls=1, tokens=probe(self._judge, questions))
             self.cache.record_probe()
             self.cache.commit()
+
+
+def _sifting(work: Request) -> tuple[Ask, ...]:
+    return tuple(ask for ask in work.asks if ask.question.turn is Turn.BEFORE_PAIRS)
+
+
+def _only(work: Request, keys: set[PairKey]) -> Request:
+    """Keep the work with these keys, but for the pairs of a note that is yet to be sifted."""
+    waiting = {ask.note.key for ask in _sifting(work) if ask.key not in keys}
+    pairs = (pair for pair in work.pairs if pair.key in keys and waiting.isdisjoint(pair.key))
+    return replace(work, pairs=tuple(pairs), asks=tuple(a for a in work.asks if a.key in keys))

@@ -20,7 +20,9 @@ def work_out(reader: Reader, consultation: Consultation, search: Search, limit: 
     consultation.collect_batches()
     outcome = Outcome()
     for wave in reader.waves():
-        candidates = {each.scope: Candidates(each, search) for each in wave}
+        candidates = {
+            each.scope: Candidates(each, search, in_groups=consultation.in_groups) for each in wave
+        }
         drafts, work = settle(wave, candidates, consultation)
         for each in wave:
             draft = drafts[each.scope]

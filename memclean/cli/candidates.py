@@ -22,8 +22,8 @@ def candidates(context: Context) -> None:
                 hanging(out, "·", text)
         say(
             out,
-            f"{found.notes:,} notes; a first round takes {found.requests:,} requests "
-            f"and about {found.tokens:,} input tokens.",
+            f"{found.notes:,} notes; a first clean takes about {found.requests:,} requests "
+            f"and {found.tokens:,} tokens.",
             "bold",
         )
 

@@ -16,6 +16,8 @@ from memclean.cli.options import COMMON, ENV_FILE, JUDGE, STORE
 from memclean.core.errors import MemcleanError, UsageError
 from memclean.core.files import replacing
 from memclean.core.secrets import without_secrets
+from memclean.judges.estimates import NIGHTLY_NOTES, Estimate
+from memclean.judges.mem0_llm import Mem0Judge
 from memclean.judges.registry import JUDGES
 from memclean.reports.terminal import hanging, say
 
@@ -54,21 +56,45 @@ def init(
         for step in ("doctor", "clean --dry-run", "schedule --install"):
             say(out, f"  memclean {step} --config {shlex.quote(str(path))}")
 
-    context.emit({"config": str(path), "notes": found.notes, "tokens": found.tokens, **judge}, show)
+    tokens = {"tokens": found.tokens.first, "tokens_by_night": found.tokens.night}
+    context.emit({"config": str(path), "notes": found.notes, **tokens, **judge}, show)
 
 
-def _choose_judge(context: Context, talk: Console, tokens: int, *, asking: bool) -> dict[str, Any]:
+def _choose_judge(
+    context: Context, talk: Console, tokens: Estimate, *, asking: bool
+) -> dict[str, Any]:
     settings = context.configuration.settings
     judge, model, url = settings.judge, settings.model, settings.base_url
-    cost = f"about {round(tokens, -3) or tokens:,} input tokens on the first run"
+    own, own_line = _mem0_model(context)
     hanging(talk, "  embedded ", "runs here, free; no note leaves this machine")
-    hanging(talk, "  claude   ", f"notes go to Anthropic; {cost}")
-    hanging(talk, "  openai   ", f"notes go to the address you give, such as your Ollama; {cost}")
-    if asking and "judge" not in context.configuration.origins:
-        judge = Prompt.ask("Which judge?", choices=list(JUDGES), default=judge, console=talk)
+    hanging(talk, "  mem0     ", own_line)
+    hanging(talk, "  claude   ", "notes go to Anthropic")
+    hanging(talk, "  openai   ", "notes go to the address you give, such as your Ollama")
+    say(
+        talk,
+        f"A language model takes about {round(tokens.first, -3):,} tokens for the first clean, "
+        f"and {round(tokens.night, -3):,} for a night with {NIGHTLY_NOTES} new notes.",
+    )
+    chosen = "judge" in context.configuration.origins
+    if asking and not chosen:
+        proposed = "mem0" if own else judge
+        judge = Prompt.ask("Which judge?", choices=list(JUDGES), default=proposed, console=talk)
+    elif own and not chosen:  # notes leave the machine only on the user's word
+        say(talk, "The embedded judge is set. mem0 needs no new key: pass --judge mem0.", "yellow")
+    if judge == "mem0" and not own:
+        raise UsageError(own_line)
     if judge == "openai" and asking:
         url = url or Prompt.ask("Its address", default="http://localhost:11434/v1", console=talk)
         model = model or Prompt.ask("Its model", console=talk)
     if judge == "openai" and not model:
         raise UsageError("the openai judge needs --model")
     return {"judge": judge, "model": model, "base_url": url and without_secrets(url)}
+
+
+def _mem0_model(context: Context) -> tuple[bool, str]:
+    """Tell whether the store's own model can judge, and where notes would go or why not."""
+    try:
+        judge = Mem0Judge(context.configuration.judge_options)
+    except MemcleanError as error:
+        return False, str(error)
+    return True, f"notes go to {judge.destination}, the model that your Mem0 already uses"

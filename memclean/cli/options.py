@@ -48,7 +48,7 @@ SEARCH = {
     "neighbourhood": _flag(bool, "Let notes meet by rank too (on).", _CLEANING),
 }
 JUDGE = {
-    "judge": _flag(str, "embedded (the default), claude or openai.", _JUDGE, "NAME"),
+    "judge": _flag(str, "embedded (the default), mem0, claude or openai.", _JUDGE, "NAME"),
     "model": _flag(str, "The claude or openai judge's model.", _JUDGE, "NAME"),
     "base_url": _flag(str, "The address of the judge's API.", _JUDGE, "URL"),
 }

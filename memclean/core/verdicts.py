@@ -24,12 +24,16 @@ class Pass(StrEnum):
 
 
 class Pair(NamedTuple):
-    """Two notes of one scope. `cosine` comes from the store's embedder, whichever that is."""
+    """Two notes of one scope. `cosine` comes from the store's embedder, whichever that is.
+
+    A pair whose `worth` is under 1 is not due: it is judged only where that comes cheap.
+    """
 
     older: Note
     newer: Note
     found_by: Pass = Pass.NEIGHBOURHOOD
     cosine: float = 0.0
+    worth: float = 1.0
 
     @classmethod
     def of(cls, a: Note, b: Note, found_by: Pass = Pass.NEIGHBOURHOOD, cosine: float = 0.0) -> Pair:
@@ -40,6 +44,10 @@ class Pair(NamedTuple):
     def key(self) -> PairKey:
         """Ordered, so a conflict is judged anew if the notes' dates change sides."""
         return self.older.key, self.newer.key
+
+    @property
+    def is_due(self) -> bool:
+        return self.worth >= 1
 
 
 class Relation(StrEnum):
@@ -71,6 +79,7 @@ class Verdict:
 
     An unsure verdict `leans` to a conflict if that is likely enough to annotate, though not to
     remove. `quote` is the newer note's sentence that does the outdating, if the judge can tell.
+    `echo` says that the newer note only repeats a value that the older one had changed.
     """
 
     relation: Relation
@@ -81,6 +90,7 @@ class Verdict:
     dropped: str = ""
     leans: Relation | None = None
     quote: str = ""
+    echo: bool = False
 
     @property
     def outdates(self) -> bool:
@@ -109,6 +119,7 @@ class NoteQuestion:
     turn: Turn = Turn.WITH_PAIRS
     writes: bool = False
     given: tuple[tuple[str, str], ...] = ()
+    in_use: bool = True  # if not, the prompt leaves it out
 
     @cached_property
     def key(self) -> int:
@@ -195,18 +206,24 @@ class Findings:
 
 @dataclass(frozen=True)
 class Answer:
-    """The outcome of one request. With a `failure`, it has no findings."""
+    """The outcome of one request. With a `failure`, it has no findings.
+
+    `busy` says that the failure was the server's, whatever the request held.
+    """
 
     request: Request
     findings: Findings = field(default_factory=Findings)
     failure: str = ""
     tokens: int = 0
+    busy: bool = False
 
 
 def reconcile(earlier: Verdict | None, later: Verdict) -> Verdict:
     """Combine two readings of one pair. Where they disagree, a person decides."""
     if earlier is None or earlier.relation is Relation.SILENT:
         return later
+    if earlier.outdates and later.outdates and earlier.echo != later.echo:
+        return earlier if earlier.echo else later  # one that misses an echo sees a plain conflict
     relations = {earlier.relation, later.relation}
     if len(relations) == 1 or later.relation is Relation.SILENT:
         return earlier
@@ -214,5 +231,5 @@ def reconcile(earlier: Verdict | None, later: Verdict) -> Verdict:
         return later if earlier.relation is Relation.SAME else earlier
     reason = f"Two readings disagree: {earlier.relation} and {later.relation}."
     leans = Relation.PART_CONFLICT if earlier.outdates and later.outdates else None
-    unsure = Verdict(Relation.UNSURE, reason, 0.5, leans=leans)
+    unsure = Verdict(Relation.UNSURE, reason, 0.5, leans=leans, echo=earlier.echo and later.echo)
     return earlier if earlier.relation is Relation.UNSURE else unsure

@@ -1,7 +1,5 @@
 """The store's own embedder, trusted only after it reproduces vectors that the store holds."""
 
-import logging
-import os
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
@@ -11,6 +9,7 @@ from typing import Any
 import numpy as np
 
 from memclean.core.annotations import MARKER_KEY
+from memclean.core.environment import added_environment, quiet_mem0
 from memclean.core.errors import MemcleanError
 from memclean.core.notes import NEW_NOTE, VECTOR_KEYS, text_of
 from memclean.core.records import Record, Sparse, Vector, unit
@@ -23,23 +22,8 @@ _BM25 = "bm25"
 
 
 def prepare_mem0_import() -> None:
-    os.environ["MEM0_TELEMETRY"] = "False"
+    quiet_mem0()
     quiet_libraries()
-    logger = logging.getLogger("mem0")  # it warns of every optional part that is not installed
-    if not logger.handlers:
-        logger.addHandler(logging.NullHandler())
-
-
-@contextmanager
-def _environment(extra: Mapping[str, str]) -> Iterator[None]:
-    """Mem0's embedders look for keys in the environment, which an env file does not reach."""
-    added = {name: value for name, value in extra.items() if name not in os.environ}
-    os.environ.update(added)
-    try:
-        yield
-    finally:
-        for name in added:
-            del os.environ[name]
 
 
 class OwnEmbedder:
@@ -66,7 +50,7 @@ class OwnEmbedder:
         prepare_mem0_import()
         from mem0.utils.factory import EmbedderFactory
 
-        with self._errors(), _environment(self._environment):
+        with self._errors(), added_environment(self._environment):
             return EmbedderFactory.create(self._embedder.provider, self._embedder.config, None)
 
     @contextmanager

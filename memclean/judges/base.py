@@ -21,6 +21,9 @@ class JudgeOptions:
     json_schema: bool = True
     concurrency: int = 4
     timeout: float = 300
+    context: int | None = None
+    outdated: str = "annotate"
+    store: str | None = None
     environment: Mapping[str, str] = field(default_factory=dict, repr=False)
 
 
@@ -44,6 +47,7 @@ class Judge(ABC):
     name: str  # as reports give it
     writes = False  # whether it can answer with text
     trusted = False  # whether its word on a conflict is enough to remove a spare carrier
+    reads_groups = False  # whether it compares all the notes of a request with each other
     key_name: str | None = None  # the variable that its key came from
     batch_service: BatchService | None = None
 

@@ -11,7 +11,15 @@ from memclean.core.errors import MemcleanError
 from memclean.core.verdicts import Answer, Request
 from memclean.judges import dialogue
 from memclean.judges.base import JudgeOptions
-from memclean.judges.remote import RemoteJudge, Written, endpoint_of
+from memclean.judges.remote import (
+    HOSTED_CONTEXT,
+    NO_CREDIT,
+    Questions,
+    RemoteJudge,
+    Written,
+    endpoint_of,
+)
+from memclean.judges.replies import reply_schema
 
 if TYPE_CHECKING:
     from anthropic import Anthropic
@@ -21,60 +29,49 @@ DEFAULT_MODEL = "claude-sonnet-5-6"
 
 
 class ClaudeJudge(RemoteJudge):
+    longest_reply = 16_000  # thinking counts towards it
+
     def __init__(self, options: JudgeOptions) -> None:
         endpoint = endpoint_of(options, "ANTHROPIC", options.model or DEFAULT_MODEL)
-        super().__init__("claude", endpoint, needs_key=True)
+        super().__init__("claude", endpoint, options, HOSTED_CONTEXT, needs_key=True)
         self.batch_service = self
+
+    @property
+    def fingerprint(self) -> str:
+        return dialogue.fingerprint(self.name)
 
     @cached_property
     def _client(self) -> Anthropic:
         from anthropic import Anthropic
 
-        endpoint = self.endpoint
-        return Anthropic(api_key=endpoint.key, base_url=endpoint.url, timeout=endpoint.timeout)
+        return Anthropic(
+            api_key=self.endpoint.key, base_url=self.endpoint.url, timeout=self.timeout
+        )
 
-    def _parameters(self, request: Request) -> Any:
+    def connect(self) -> None:
+        _ = self._client.messages
+
+    def _parameters(self, instructions: str, text: str, limit: int, form: Questions | None) -> Any:
         from anthropic import transform_schema
 
-        cached = {"type": "ephemeral"}
-        schema = transform_schema(dialogue.reply_form(request.questions))
-        instructions = dialogue.instructions(request.questions)
-        return {
+        parameters = {
             "model": self.endpoint.model,
-            "max_tokens": dialogue.MAX_OUTPUT_TOKENS,
+            "max_tokens": limit,
+            "system": instructions,
+            "messages": [{"role": "user", "content": text}],
+        }
+        if form is None:
+            return parameters
+        cached = {"type": "ephemeral"}
+        schema = transform_schema(reply_schema(form))
+        return parameters | {
             "system": [{"type": "text", "text": instructions, "cache_control": cached}],
-            "messages": [{"role": "user", "content": dialogue.message(request)}],
             "output_config": {"format": {"type": "json_schema", "schema": schema}},
         }
 
-    def ask(self, request: Request) -> Answer:
-        from anthropic import APIError
-
-        try:
-            reply = self._client.messages.create(**self._parameters(request))
-        except (APIError, ValueError) as error:
-            return self.failed(request, error)
-        return _read(request, reply)
-
-    def write(self, instructions: str, text: str, max_tokens: int) -> Written:
-        from anthropic import APIError
-
-        try:
-            reply = self._client.messages.create(
-                model=self.endpoint.model,
-                max_tokens=max_tokens,
-                system=instructions,
-                messages=[{"role": "user", "content": text}],
-            )
-        except (APIError, ValueError) as error:
-            return Written(failure=self.explain(error))
-        if not getattr(reply, "usage", None):
-            return Written(failure="the reply is not a message")
-        if reply.stop_reason != "end_turn":
-            return Written(failure=f"the reply stopped with {reply.stop_reason}")
-        texts = [block.text for block in reply.content if block.type == "text"]
-        read = reply.usage.input_tokens + (reply.usage.cache_read_input_tokens or 0)
-        return Written("".join(texts), tokens_read=read)
+    def complete(self, instructions: str, text: str, limit: int, form: Questions | None) -> Written:
+        parameters = self._parameters(instructions, text, limit, form)
+        return _written(self._client.messages.create(**parameters))
 
     @contextmanager
     def _batch_errors(self) -> Iterator[None]:
@@ -86,9 +83,18 @@ class ClaudeJudge(RemoteJudge):
             raise MemcleanError(f"{self.name}, Message Batches: {self.explain(error)}") from error
 
     def submit(self, requests: Sequence[Request]) -> str:
+        asked = (
+            (
+                self.instructions(each),
+                dialogue.message(each),
+                self.reply_limit(each),
+                each.questions,
+            )
+            for each in requests
+        )
         entries: Any = [
-            {"custom_id": f"group-{index}", "params": self._parameters(request)}
-            for index, request in enumerate(requests)
+            {"custom_id": f"group-{index}", "params": self._parameters(*each)}
+            for index, each in enumerate(asked)
         ]
         with self._batch_errors():
             return self._client.messages.batches.create(requests=entries).id
@@ -108,20 +114,29 @@ class ClaudeJudge(RemoteJudge):
         for index, request in enumerate(requests):
             result = results.get(f"group-{index}")
             if result and result.type == "succeeded":
-                answers.append(_read(request, result.message))
+                answers.append(self.read(request, _written(result.message)))
             else:
                 ending = result.type if result else "is gone"
-                answers.append(Answer(request, failure=f"the batch request {ending}"))
+                failure = f"the batch request {ending}"
+                answers.append(Answer(request, failure=failure, busy=not _is_invalid(result)))
         return answers
 
 
-def _read(request: Request, reply: Message) -> Answer:
-    if not getattr(reply, "usage", None):
-        return Answer(request, failure="the reply is not a message")
-    usage = reply.usage
-    cached = (usage.cache_creation_input_tokens or 0) + (usage.cache_read_input_tokens or 0)
-    tokens = usage.input_tokens + cached + usage.output_tokens
+def _written(reply: Message) -> Written:
+    read = spent = 0
+    if usage := reply.usage:
+        cached = (usage.cache_creation_input_tokens or 0) + (usage.cache_read_input_tokens or 0)
+        read, spent = usage.input_tokens + cached, usage.output_tokens
     texts = [block.text for block in reply.content if block.type == "text"]
     if reply.stop_reason != "end_turn" or not texts:
-        return Answer(request, failure=f"the reply stopped with {reply.stop_reason}", tokens=tokens)
-    return dialogue.read_reply(request, texts[-1], tokens)
+        failure = f"the reply stopped with {reply.stop_reason}"
+        return Written(failure=failure, tokens_written=read + spent)
+    return Written("".join(texts), tokens_read=read, tokens_written=spent)
+
+
+def _is_invalid(result: Any) -> bool:
+    """Tell a batch request that was turned down for what it held."""
+    error = result and result.type == "errored" and result.error.error
+    return bool(
+        error and error.type == "invalid_request_error" and not NO_CREDIT.search(str(error))
+    )

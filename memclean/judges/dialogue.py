@@ -1,119 +1,45 @@
-"""What a language model is told, and how its reply becomes findings."""
+"""What a language model is told, and what that costs."""
 
 from __future__ import annotations
 
 import hashlib
 import json
-from collections.abc import Iterator, Sequence
 from functools import cache
 from importlib.resources import files
-from itertools import combinations
 from string import Template
 from typing import Any
 
-from pydantic import BaseModel, ConfigDict, ValidationError, create_model
+from memclean.core.masking import masked
+from memclean.core.notes import Note, lookup, speakers
+from memclean.core.verdicts import NoteQuestion, Request
+from memclean.judges.replies import Reply
 
-from memclean.core.masking import masked, same_but_for_keys
-from memclean.core.notes import Note
-from memclean.core.verdicts import (
-    NO,
-    Answer,
-    Ask,
-    AskKey,
-    Findings,
-    NoteQuestion,
-    NoteVerdict,
-    Pair,
-    Relation,
-    Request,
-    Says,
-    Verdict,
-    reconcile,
-)
-
-MAX_OUTPUT_TOKENS = 16_000  # thinking counts towards it
 _CHARS_PER_TOKEN = 3.5
-_CHARS_AROUND_A_NOTE = 48
-_SENDS_PER_NOTE = 3.3
-_NOTES_PER_REQUEST = 7
+_REPLY_TOKENS, _REPLY_TOKENS_PER_NOTE = 250, 4
+_TRIMS = (
+    ' They will be cut out, so take whole clauses; only if that breaks the rest, add "still_true":'
+    " the note without them."
+)
+# JSON leaves these line breaks as they are.
+_BREAKS = str.maketrans({mark: f"\\u{ord(mark):04x}" for mark in "\x85\u2028\u2029"})
 
 
-class _Closed(BaseModel):
-    model_config = ConfigDict(extra="forbid", strict=True)
-
-
-# The reason comes first in each finding: small models judge better after stating it.
-class _Duplicate(_Closed):
-    reason: str
-    note: int
-    covered_by: int
-    equal: bool
-    certain: bool
-
-
-class _Outdated(_Closed):
-    reason: str
-    note: int
-    replaced_by: list[int]
-    outdated_part: str
-    still_true: str
-    certain: bool
-
-
-class _Merge(_Closed):
-    reason: str
-    notes: list[int]
-    text: str
-    certain: bool
-
-
-class _Unsure(_Closed):
-    reason: str
-    notes: list[int]
-
-
-class _Listed(_Closed):
-    reason: str
-    note: int
-
-
-class _Written(_Closed):
-    note: int
-    text: str
-
-
-class Reply(_Closed):
-    """The lists on pairs. `reply_form` adds one for each note question."""
-
-    duplicates: list[_Duplicate]
-    outdated: list[_Outdated]
-    merges: list[_Merge]
-    unsure: list[_Unsure]
-
-
-class _InvalidReplyError(Exception):
-    pass
+def _json(value: Any) -> str:
+    return json.dumps(value, ensure_ascii=False, separators=(",", ":")).translate(_BREAKS)
 
 
 @cache
-def reply_form(questions: tuple[NoteQuestion, ...]) -> type[Reply]:
-    lists: dict[str, Any] = {
-        question.name: (list[_Written] if question.writes else list[_Listed], ...)
-        for question in questions
+def instructions(questions: tuple[NoteQuestion, ...], *, trims: bool = False) -> str:
+    """Return the system prompt. It `trims` if outdated words are to be cut out of notes."""
+    put = [question for question in questions if question.in_use]
+    examples = {
+        question.name: [{"note": 0, "text": ""} if question.writes else {"reason": "", "note": 0}]
+        for question in put
     }
-    return create_model("Reply", __base__=Reply, **lists)
-
-
-@cache
-def instructions(questions: tuple[NoteQuestion, ...]) -> str:
-    examples = (
-        {"note": 0, "text": ""} if question.writes else {"reason": "", "note": 0}
-        for question in questions
-    )
-    named = list(zip(questions, examples, strict=True))
     return Template(files(__package__).joinpath("prompt.txt").read_text("utf-8")).substitute(
-        questions="".join(f'"{q.name}": {q.instructions}\n\n' for q in questions),
-        lists="".join(f',\n "{q.name}": [{json.dumps(example)}]' for q, example in named),
+        questions="".join(f'"{q.name}": {" ".join(q.instructions.split())}\n\n' for q in put),
+        lists="".join(f',"{name}":{_json(example)}' for name, example in examples.items()),
+        trims=_TRIMS if trims else "",
     )
 
 
@@ -124,112 +50,38 @@ def fingerprint(*model: str) -> str:
 
 
 def message(request: Request) -> str:
-    """Write the notes as JSON, so that no text can pass for anything but a note's text."""
-    entries: dict[int, dict[str, Any]] = {}
-    for number, note in enumerate(request.notes, 1):
-        written = str(note.day or "unknown")
-        entries[note.key] = {"n": number, "written": written, "text": masked(note.text)}
-        entries[note.key] |= {"current": True} if note.watched else {}
-    given: dict[str, Any] = {}
-    for note, question in request.asks:
-        entries[note.key][question.mark] = True
-        given.update(question.given)
-    return json.dumps(given | {"notes": list(entries.values())}, ensure_ascii=False)
+    """Write a line to a note. Texts are JSON strings, so none can pass for anything else."""
+    numbers = {note.key: number for number, note in enumerate(request.notes, 1)}
+    heading: dict[str, Any] = {}
+    user = dict(request.notes[0].scope).get("user_id", "")
+    if user.isalpha():  # a name helps to tell who is meant; a number or an address does not
+        heading["user"] = user
+    if current := [numbers[note.key] for note in request.notes if note.watched]:
+        heading["current"] = current
+    for note, question in sorted(request.asks, key=lambda ask: numbers[ask.note.key]):
+        heading.update(question.given)
+        heading.setdefault(question.mark, []).append(numbers[note.key])
+    return "\n".join([_json(heading), *(line(note, numbers[note.key]) for note in request.notes)])
+
+
+def line(note: Note, number: int = 10) -> str:
+    roles = {str(who).lower() for who in speakers(note.payload).values()}
+    actor = lookup(note.payload, "actor_id")
+    who = "assistant " if "assistant" in roles else f"{_json(str(actor))}: " if actor else ""
+    return f"{number} {note.day or 'unknown'} {who}{_json(masked(note.text))}"
+
+
+def tokens_in(*texts: str) -> int:
+    """Estimate at the rate of English. Chinese takes about three times as many."""
+    return round(sum(map(len, texts)) / _CHARS_PER_TOKEN)
+
+
+def most_tokens_in(*texts: str) -> int:
+    """Estimate generously, in any script, for what must fit a context."""
+    return sum(len(text.encode(errors="replace")) for text in texts) // 3
 
 
 def estimate_tokens(request: Request) -> int:
-    """Estimate a request's input, instructions included."""
-    return round((len(instructions(request.questions)) + len(message(request))) / _CHARS_PER_TOKEN)
-
-
-def estimate_first_run(notes: int, characters: int, questions: tuple[NoteQuestion, ...]) -> int:
-    """Estimate a first clean's input tokens, at the rates that the candidate benchmark finds."""
-    sent = _SENDS_PER_NOTE * (characters + _CHARS_AROUND_A_NOTE * notes)
-    requests = -(-notes // _NOTES_PER_REQUEST)
-    return round((sent + len(instructions(questions)) * requests) / _CHARS_PER_TOKEN)
-
-
-def read_reply(request: Request, text: str, tokens: int) -> Answer:
-    """Accept a reply whole or not at all: one invented number discredits the rest."""
-    try:
-        return Answer(
-            request,
-            _findings(request, reply_form(request.questions).model_validate_json(text)),
-            tokens=tokens,
-        )
-    except ValidationError as error:
-        problem = f"the reply is not the JSON asked for ({error.errors()[0]['type']})"
-    except _InvalidReplyError as error:
-        problem = f"the reply {error}"
-    return Answer(request, failure=problem, tokens=tokens)
-
-
-def _pick(request: Request, numbers: Sequence[int], at_least: int = 1) -> list[Note]:
-    if any(not 1 <= number <= len(request.notes) for number in numbers):
-        raise _InvalidReplyError("names a note that it was not given")
-    if len(set(numbers)) < max(at_least, len(numbers)):
-        raise _InvalidReplyError("compares a note with itself or with nothing")
-    return [request.notes[number - 1] for number in numbers]
-
-
-def _findings(request: Request, reply: Reply) -> Findings:
-    findings = Findings()
-    for pair, verdict, certain in _verdicts(request, reply):
-        leans = verdict.relation if verdict.outdates else None
-        stated = verdict if certain else Verdict(Relation.UNSURE, verdict.reason, 0.5, leans=leans)
-        findings.verdicts[pair.key] = reconcile(findings.verdicts.get(pair.key), stated)
-    # A note already accounted for needs no second finding, so silence about it means nothing.
-    removals: list[_Duplicate | _Outdated] = [*reply.duplicates, *reply.outdated]
-    spoken_for = {note.key for found in removals for note in _pick(request, [found.note])}
-    asked = {pair.key for pair in request.pairs}
-    both = Verdict(Relation.BOTH, "Read together, and neither repeats nor replaces the other.")
-    silent = Verdict(Relation.SILENT, "Read together, with no finding on this pair.")
-    for key in combinations((note.key for note in request.notes), 2):
-        findings.verdicts.setdefault(
-            key, both if key in asked and spoken_for.isdisjoint(key) else silent
-        )
-    findings.note_verdicts = _note_verdicts(request, reply)
-    return findings
-
-
-def _note_verdicts(request: Request, reply: Reply) -> dict[AskKey, NoteVerdict]:
-    listed = {
-        Ask(_pick(request, [found.note])[0], question).key: NoteVerdict(
-            Says.YES, **found.model_dump(exclude={"note"})
-        )
-        for question in request.questions
-        for found in getattr(reply, question.name)
-    }
-    return {ask.key: listed.get(ask.key, NO) for ask in request.asks}
-
-
-def _verdicts(request: Request, reply: Reply) -> Iterator[tuple[Pair, Verdict, bool]]:
-    for copy in reply.duplicates:
-        note, keeper = _pick(request, [copy.note, copy.covered_by])
-        pair = Pair.of(note, keeper)
-        covers = Relation.OLDER_COVERS if pair.older is keeper else Relation.NEWER_COVERS
-        yield pair, Verdict(Relation.SAME if copy.equal else covers, copy.reason), copy.certain
-    for stale in reply.outdated:
-        note, *later = _pick(request, [stale.note, *stale.replaced_by], at_least=2)
-        verdict = Verdict(Relation.CONFLICT, stale.reason)
-        part = stale.outdated_part.strip(" .")
-        if stale.still_true or (part and not same_but_for_keys(part, note.text.strip(" ."))):
-            verdict = Verdict(
-                Relation.PART_CONFLICT,
-                stale.reason,
-                text=stale.still_true,
-                sources=tuple(other.key for other in later),
-                dropped=stale.outdated_part,
-            )
-        # Dates decide which side is outdated; a judge that says otherwise earns a review.
-        in_order = all(note.age_order < other.age_order for other in later)
-        verdict = verdict if in_order else Verdict(Relation.UNSURE, stale.reason, 0.5)
-        yield from ((Pair.of(note, other), verdict, stale.certain and in_order) for other in later)
-    for merge in reply.merges:
-        oldest, *rest = _pick(request, sorted(merge.notes), at_least=2)
-        sources = tuple(other.key for other in rest)
-        verdict = Verdict(Relation.OVERLAP, merge.reason, text=merge.text, sources=sources)
-        yield from ((Pair.of(oldest, other), verdict, merge.certain) for other in rest)
-    for doubt in reply.unsure:
-        for a, b in combinations(_pick(request, doubt.notes, at_least=2), 2):
-            yield Pair.of(a, b), Verdict(Relation.UNSURE, doubt.reason), False
+    """Estimate a request and its reply."""
+    sent = tokens_in(instructions(request.questions), message(request))
+    return sent + _REPLY_TOKENS + _REPLY_TOKENS_PER_NOTE * len(request.notes)

@@ -25,6 +25,7 @@ _TYPESCRIPT_DEFAULTS = {
     "vector_store": ("memory", {"collection_name": "memories", "dbname": "vector_store"}),
     "embedder": ("openai", {"model": "text-embedding-3-small"}),
 }
+_TYPESCRIPT_TUNING = ("maxTokens", "topP", "timeout")
 _OWN_STORE = ("oss", "open-source")
 
 
@@ -44,6 +45,7 @@ class Mem0Config:
     embedder: Embedder | None
     history: Path | None
     environment: Mapping[str, str] = field(repr=False)
+    llm: Any = field(default=None, repr=False)  # as written: only the mem0 judge reads it
 
 
 def config_in(folder: Path) -> Path | None:
@@ -80,7 +82,22 @@ def read_config(path: Path, environment: Mapping[str, str]) -> Mem0Config | None
         embedder=_embedder(config, path, environment) if config.get("embedder") else None,
         history=user_path(history, path.parent) if history else None,
         environment=environment,
+        llm=config.get("llm"),
     )
+
+
+def language_model(config: Mem0Config, path: Path) -> tuple[str, dict[str, Any]]:
+    """Return the provider and options of the config's model, as Mem0's factory takes them."""
+    provider, written = _section({"llm": config.llm}, "llm", "openai", path)
+    provider = provider.lower()
+    options = {
+        name: expanded(value, config.environment) if isinstance(value, str) else value
+        for name, value in written.items()
+        if value != "" and name not in _TYPESCRIPT_TUNING
+    }
+    if urls := [options.pop(name) for name in ("api_base", "url", "host") if name in options]:
+        options.setdefault(f"{provider}_base_url", urls[0])
+    return provider, options
 
 
 def _json5(path: Path) -> Any:
@@ -131,12 +148,12 @@ def _openclaw(plugin: Config, path: Path, environment: Mapping[str, str]) -> Con
 def _typescript(document: Config, path: Path) -> Config:
     """Fill in that SDK's defaults. Its history has another form, which memclean leaves alone."""
     config = _python_names(document)
-    sections = {}
+    sections: dict[str, Any] = {}
     for key, (default, defaults) in _TYPESCRIPT_DEFAULTS.items():
         provider, options = _section(config, key, default, path)
         given = {name: value for name, value in options.items() if value != ""}
         sections[key] = {"provider": provider.lower(), "config": defaults | given}
-    return sections
+    return sections | {"llm": config.get("llm")}
 
 
 def _hosted(path: Path) -> MemcleanError:

@@ -136,7 +136,7 @@ def _freeze(request: Request) -> dict[str, Any]:
         "notes": [
             [n.id, n.text, n.created and n.created.isoformat(), n.watched] for n in request.notes
         ],
-        "pairs": [pair.key for pair in request.pairs],
+        "pairs": [(*pair.key, pair.worth) for pair in request.pairs],
         "asks": [ask.key for ask in request.asks],
         "questions": list(map(plain, request.questions)),
     }
@@ -151,7 +151,7 @@ def _thaw(frozen: dict[str, Any]) -> Request:
     by_key = {note.key: note for note in notes}
     questions = {q.key: q for q in load(list[NoteQuestion], frozen["questions"], "a batch")}
     return Request(
-        tuple(Pair(by_key[older], by_key[newer]) for older, newer in frozen["pairs"]),
+        tuple(Pair(by_key[a], by_key[b], worth=worth) for a, b, worth in frozen["pairs"]),
         tuple(Ask(by_key[note], questions[question]) for note, question in frozen["asks"]),
         tuple(questions.values()),
     )

@@ -16,7 +16,8 @@ from memclean.core.notes import text_of
 from memclean.core.selection import user_of
 from memclean.embedding.sentences import DEFAULT_EMBEDDER
 from memclean.judges.claude import DEFAULT_MODEL
-from memclean.judges.dialogue import estimate_first_run
+from memclean.judges.dialogue import tokens_in
+from memclean.judges.estimates import Estimate, estimate
 from memclean.stores.configs import HERMES_CONFIG, OPENCLAW_CONFIG
 from memclean.vault.folder import state_path
 
@@ -41,15 +42,17 @@ def find_store() -> Path:
 class Survey:
     notes: int
     users: Counter[str]
-    tokens: int
+    tokens: Estimate
 
 
 def survey(workspace: Workspace) -> Survey:
     with workspace.store.read() as view:
         sizes = [
-            (user_of(p), len(text_of(p))) for _, p in view.payloads() if p in workspace.selection
+            (user_of(p), tokens_in(text_of(p)))
+            for _, p in view.payloads()
+            if p in workspace.selection
         ]
-    tokens = estimate_first_run(
+    tokens = estimate(
         len(sizes), sum(size for _, size in sizes), questions_under(Rules(workspace.now))
     )
     return Survey(len(sizes), Counter(user for user, _ in sizes), tokens)

@@ -25,14 +25,23 @@ def may_echo(note: Note) -> bool:
 
 
 def is_echo(draft: Draft, note: Note) -> bool:
-    """Tell whether the note says that it recalls, or repeats what was outdated before it."""
-    if note.watched or not may_echo(note):
+    """Tell whether the note says that it recalls, or code or the judge finds it repeating."""
+    if note.watched:
+        return False
+    if any(
+        found.echo and other.age_order < note.age_order for other, found in draft.partners(note)
+    ):
+        return True
+    if not may_echo(note):
         return False
     return _recalls(note.text) or any(_repeats_what_was_changed(draft, note))
 
 
 def records_a_change(draft: Draft, note: Note) -> bool:
-    return announces_change(note.text) or any(_former_texts(draft, note))
+    echoed = (
+        found.echo and other.age_order > note.age_order for other, found in draft.partners(note)
+    )
+    return announces_change(note.text) or any(echoed) or any(_former_texts(draft, note))
 
 
 def _repeats_what_was_changed(draft: Draft, note: Note) -> Iterator[bool]:
@@ -57,7 +66,7 @@ def _former_texts(draft: Draft, note: Note) -> Iterator[str]:
         if change.by == note.id and change.kind is Kind.SUPERSEDED:
             yield gone.text
     for other, verdict in draft.partners(note):
-        if verdict.outdates and other.age_order < note.age_order:
+        if verdict.outdates and not verdict.echo and other.age_order < note.age_order:
             yield other.text
 
 

@@ -5,7 +5,7 @@ from dataclasses import replace
 from datetime import date
 
 from memclean.cleaning.planning.draft import Draft
-from memclean.cleaning.planning.echoes import is_echo, records_a_change
+from memclean.cleaning.planning.echoes import is_echo, may_echo, records_a_change
 from memclean.cleaning.planning.excerpts import outdated_part
 from memclean.cleaning.planning.holds import out_of_reach, unwritable
 from memclean.cleaning.planning.order import from_the_future, order_doubt, restated
@@ -66,6 +66,7 @@ def _retire_copies(
 def _silence(draft: Draft, change: Note, echo: Note, verdict: Verdict) -> None:
     """An echo never outranks the note that recorded the change."""
     sure = verdict.relation is Relation.CONFLICT and records_a_change(draft, change)
+    sure = sure and may_echo(echo)  # else the user may have brought the old value back
     hold = _cannot_replace(draft, echo, change) if sure and not is_echo(draft, change) else _ECHO
     if hold:
         draft.hold(hold, echo, change, verdict=verdict)

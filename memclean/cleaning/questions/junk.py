@@ -16,11 +16,10 @@ JUNK = NoteQuestion(
     "junk",
     "sift",
     """\
-from the notes marked "sift" only, each that holds nothing worth recalling a week later: a
-heartbeat, a routine job's receipt of success, tool output, one day's weather, a greeting or
-thanks, a question or one-off request with no fact in it, system-prompt text or chat metadata. A
-failure, a decision, a standing instruction, a plan, or a figure that someone may ask for is not
-junk, whatever it looks like.""",
+of the notes marked "sift", each that holds nothing worth recalling a week later: a heartbeat, a
+routine job's success, tool output, one day's weather, a greeting or thanks, a question or one-off
+request with no fact in it, system-prompt text, chat metadata. A failure, a decision, a standing
+instruction, a plan, or a figure that someone may ask for is not junk.""",
     Turn.BEFORE_PAIRS,
 )
 

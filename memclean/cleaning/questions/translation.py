@@ -1,5 +1,6 @@
 """What is the note in the language that the user chose?"""
 
+from dataclasses import replace
 from functools import cache
 
 from memclean.cleaning.planning.draft import Draft
@@ -19,9 +20,8 @@ language."""
 @cache
 def _question(language: str) -> NoteQuestion:
     given = (("language", language),)
-    return NoteQuestion(
-        "translations", "translate", _INSTRUCTIONS, Turn.AFTER_PAIRS, writes=True, given=given
-    )
+    question = NoteQuestion("translations", "translate", _INSTRUCTIONS, Turn.AFTER_PAIRS)
+    return replace(question, writes=True, given=given, in_use=bool(language))
 
 
 def _concerns(draft: Draft, note: Note) -> bool:
