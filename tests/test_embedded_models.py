@@ -8,8 +8,10 @@ from safetensors.torch import save_file
 from tokenizers import Tokenizer, models, pre_tokenizers
 
 from memclean.cleaning.probe import probe_faults, probe_request
+from memclean.cleaning.questions.expiry import PASSING
+from memclean.cleaning.questions.junk import JUNK
 from memclean.core.notes import Note
-from memclean.core.verdicts import Pair, Relation, Request
+from memclean.core.verdicts import Ask, Pair, Relation, Request, Says
 from memclean.judges.embedded import EmbeddedJudge
 from memclean.models.bases import READER_BASE, SCREEN_BASE
 from memclean.models.deberta import Deberta
@@ -70,6 +72,45 @@ def test_it_tells_small_talk_from_facts(judge) -> None:
     assert [logit > 0 for logit in judge._models.small_talk(chat + facts)] == [1, 1, 0, 0]
 
 
+def says(judge: EmbeddedJudge, question, *texts: str) -> list[Says]:
+    asks = tuple(Ask(Note(text, text), question) for text in texts)
+    (answer,) = judge.answer([Request(asks=asks)])
+    return [answer.findings.note_verdicts[each.key].says for each in asks]
+
+
+def test_it_tells_junk_from_facts_that_look_like_it(judge) -> None:
+    junk = [
+        "User thanked the assistant and said goodbye.",
+        "The hourly health check ran at 14:00 and found nothing to report.",
+    ]
+    facts = [
+        "The nightly backup failed on 3 May because the disk was full.",
+        "User wants the assistant to answer briefly and without greetings.",
+        "User thanked the assistant. User is allergic to penicillin.",
+        "",
+    ]
+    assert says(judge, JUNK, *junk, *facts) == [Says.YES] * len(junk) + [Says.NO] * len(facts)
+
+
+def test_a_milestone_outlasts_its_day(judge) -> None:
+    errand, *milestones = says(
+        judge,
+        PASSING,
+        "User has to collect a parcel from the post office on 4 June 2025.",
+        "User's hip replacement is scheduled for 4 June 2025.",
+        "La usuaria firma la escritura del piso el 4 de junio de 2025.",
+    )
+    assert errand is Says.YES
+    assert Says.YES not in milestones
+
+
+def test_it_finds_an_update_deep_in_a_long_note(judge) -> None:
+    diary = " ".join(f"Bed {n} of the allotment was weeded and then watered." for n in range(20))
+    (found,) = ask(judge, ("User lives in Bern.", f"{diary} User has moved to Zurich."))
+    assert found.outdates
+    assert "Zurich" in found.quote
+
+
 def test_a_verdict_does_not_depend_on_its_batch(judge) -> None:
     asked = ("User's rent is 700 euros.", "The rent has gone up to 760 euros.")
     longer = ("User's rent is paid on the first day of each month by transfer.",) * 2
@@ -81,9 +122,8 @@ def test_a_verdict_does_not_depend_on_its_batch(judge) -> None:
 def test_odd_text_gets_a_verdict(judge) -> None:
     odd = ["", " ", "[SEP] <s> [CLS]", "🙂" * 9, "\x00", "half an emoji \ud83d", "word " * 400]
     verdicts = ask(judge, *(("User has a parrot.", text) for text in odd))
-    assert verdicts[-1].relation is Relation.TOO_LONG
     kept = (Relation.BOTH, Relation.UNSURE, Relation.OLDER_COVERS)
-    assert all(verdict.relation in kept for verdict in verdicts[:-1])
+    assert all(verdict.relation in kept for verdict in verdicts)
 
 
 def saved(model: torch.nn.Module, folder):

@@ -10,12 +10,14 @@ import pytest
 from benchmarks.trivial import PrefixJudge
 from memclean import open_store
 from memclean.cleaning.questions.expiry import PASSING
+from memclean.cleaning.questions.junk import JUNK
 from memclean.core.errors import MemcleanError
 from memclean.core.notes import Note
 from memclean.core.verdicts import Ask, Pair, Relation, Request, Says
 from memclean.judges.embedded import EmbeddedJudge, decide, judge
 from memclean.judges.embedded.decide import Calibration
-from memclean.judges.embedded.labels import Hint, Label
+from memclean.judges.embedded.labels import Hint, JunkVotes, Kind, Label, Likeness
+from memclean.judges.embedded.passages import MAX_TOKENS, passages
 from memclean.language import guards
 from memclean.language.clauses import clauses
 from tests.support import notes_of, write_notes
@@ -33,6 +35,7 @@ LIMITS = Calibration(
     in_small_talk=0.995,
 )
 ALIKE = Hint(0.0, 0.0)  # just enough to pass the screen
+FILLER = " ".join(f"Shelf {n} {'holds jars and ' * 20}tins." for n in range(3))  # a long note
 
 
 def note(text: str, day: int = 3) -> Note:
@@ -224,6 +227,16 @@ class EagerModels:
     def small_talk(self, texts: Sequence[str]) -> list[float]:
         return [-5.0] * len(texts)
 
+    def likeness(self, pairs: Sequence[tuple[str, str]]) -> list[Likeness]:
+        shared = (len(set(a.split()) & set(b.split())) / len(a.split()) for a, b in pairs)
+        return [Likeness(*[share] * 5) for share in shared]
+
+    def worthless_afterwards(self, texts: Sequence[str]) -> list[float]:
+        return [-3.0 if "Surgery" in text else 3.0 for text in texts]
+
+    def junk(self, texts: Sequence[str]) -> list[JunkVotes]:
+        return [JunkVotes(*[4.0 if text.startswith("Thanks") else -4.0] * 2) for text in texts]
+
     def relations(self, pairs: Sequence[tuple[str, str]]) -> list[list[float]]:
         self.read += [newer for _, newer in pairs]
         return [logits(Label.REPLACES) for _ in pairs]
@@ -234,14 +247,113 @@ class EagerModels:
 
 
 def test_every_question_is_answered_and_nothing_is_truncated() -> None:
-    long = "Lives " * (judge.MAX_TOKENS + 1)
+    long = f"{FILLER} Lives in Basel."
     pairs = tuple(pair("Lives in Bern", newer) for newer in ("Lives in Basel", "Has a cat", long))
     dated, models = (Ask(note("Vet today"), PASSING), Ask(note(long), PASSING)), EagerModels()
     findings = judge.examine(Request(pairs, dated), models, LIMITS)
-    relations = [findings.verdicts[asked.key].relation for asked in pairs]
-    assert relations == [Relation.CONFLICT, Relation.BOTH, Relation.TOO_LONG]
-    assert [findings.note_verdicts[n.key].says for n in dated] == [Says.YES, Says.UNSURE]
-    assert models.read == ["Lives in Basel", "Vet today"]
+    whole, unrelated, by_passage = (findings.verdicts[asked.key] for asked in pairs)
+    assert (whole.relation, unrelated.relation) == (Relation.CONFLICT, Relation.BOTH)
+    assert (by_passage.relation, by_passage.outdates) == (Relation.UNSURE, True)
+    assert by_passage.quote == "Lives in Basel."
+    assert [findings.note_verdicts[n.key].says for n in dated] == [Says.YES, Says.YES]
+    assert set(long.split()) <= set(" ".join(models.read).split())
+    assert "Has a cat" not in models.read
+
+
+@pytest.mark.parametrize(
+    "text", [FILLER, "word " * 400, "x" * 4000, "一二三，" * 500, "-" * 700, " " * 900 + "a"]
+)
+def test_passages_fit_the_reader_and_leave_nothing_out(text: str) -> None:
+    parts = passages(text, len)
+    assert max(map(len, parts)) <= MAX_TOKENS
+    assert "".join("".join(parts).split()) == "".join(text.split())
+
+
+class WordModels(EagerModels):
+    """Finds that a note covers any whose words it has."""
+
+    def screen(self, pairs: Sequence[tuple[str, str]]) -> list[Hint]:
+        return [Hint(9.0 * alike.cosine - 4, -5.0) for alike in self.likeness(pairs)]
+
+    def relations(self, pairs: Sequence[tuple[str, str]]) -> list[list[float]]:
+        alike = self.likeness(pairs)
+        return [logits(Label.NEWER_COVERS, 9 if each.cosine == 1 else -9) for each in alike]
+
+
+@pytest.mark.parametrize(
+    ("older", "newer", "expected"),
+    [
+        (f"{FILLER} Keeps bees.", f"Keeps many bees. {FILLER}", Relation.NEWER_COVERS),
+        (f"{FILLER} Keeps many bees.", f"Keeps bees. {FILLER}", Relation.OLDER_COVERS),
+        (f"{FILLER} Keeps bees.", f"{FILLER} Keeps hens.", Relation.BOTH),
+        ("Keeps bees.", f"{FILLER} Keeps many bees.", Relation.NEWER_COVERS),
+        ("Keeps bees. Hates figs.", f"{FILLER} Keeps many bees.", Relation.BOTH),
+    ],
+    ids=["newer", "older", "last sentence differs", "short in long", "half of a short one"],
+)
+def test_a_long_note_is_a_repeat_only_sentence_by_sentence(older, newer, expected) -> None:
+    asked = pair(older, newer)
+    found = judge.examine(Request((asked,)), WordModels(), LIMITS).verdicts[asked.key]
+    assert found.relation is expected
+
+
+@pytest.mark.parametrize(
+    ("question", "text", "expected"),
+    [
+        (JUNK, "Thanks a lot.", Says.YES),
+        (JUNK, "Thanks a lot. " * MAX_TOKENS, Says.YES),
+        (JUNK, "Thanks a lot. Is allergic to kiwi.", Says.NO),
+        (JUNK, "Thanks a lot. " * MAX_TOKENS + "Is allergic to kiwi.", Says.NO),
+        (PASSING, "Haircut tomorrow.", Says.YES),
+        (PASSING, "Surgery tomorrow.", Says.NO),
+        (PASSING, f"{FILLER} Surgery tomorrow.", Says.NO),
+    ],
+    ids=lambda value: value[-20:] if isinstance(value, str) else "",
+)
+def test_a_note_is_worthless_only_if_all_of_it_is(question, text, expected) -> None:
+    ask = Ask(note(text), question)
+    findings = judge.examine(Request(asks=(ask,)), EagerModels(), LIMITS)
+    assert findings.note_verdicts[ask.key].says is expected
+
+
+@pytest.mark.parametrize(
+    ("votes", "kind", "expected"),
+    [
+        (JunkVotes(0.7, 0.7), Kind.STANDING, Says.YES),
+        (JunkVotes(4.0, -0.5), Kind.EVENT, Says.YES),
+        (JunkVotes(4.0, -0.5), Kind.STANDING, Says.NO),
+        (JunkVotes(1.9, -0.5), Kind.EVENT, Says.NO),
+    ],
+)
+def test_disputed_junk_needs_more_and_the_readers_consent(votes, kind, expected) -> None:
+    models, ask = EagerModels(), Ask(note("Skip the greetings"), JUNK)
+    models.junk = lambda texts: [votes] * len(texts)
+    models.kinds = lambda texts: [[9.0 * (each is kind) for each in Kind]] * len(texts)
+    findings = judge.examine(Request(asks=(ask,)), models, LIMITS)
+    assert findings.note_verdicts[ask.key].says is expected
+
+
+@pytest.mark.parametrize(
+    ("chance", "small_talk", "outdates"),
+    [(0.6, False, True), (0.4, False, False), (0.6, True, False), (0.95, True, True)],
+)
+def test_a_likely_update_leans_and_never_removes(chance, small_talk, outdates) -> None:
+    asked, stands = pair("Likes tea", "Likes coffee"), decide.screened_out(ALIKE)
+    found = decide.with_lean(asked, stands, chance, LIMITS, small_talk=small_talk)
+    assert found.outdates is outdates
+    assert found.relation is (Relation.UNSURE if outdates else Relation.BOTH)
+
+
+def test_another_days_report_outdates_nothing() -> None:
+    asked, stands = pair("Ran 5 km today", "Ran 7 km today"), decide.screened_out(ALIKE)
+    assert decide.with_lean(asked, stands, 0.99, LIMITS) is stands
+
+
+def test_an_echo_is_read_as_the_older_word() -> None:
+    change = "All mail now goes to Basel"
+    asked, models = pair(change, "Assistant recalled that mail goes to Bern"), EagerModels()
+    assert judge.examine(Request((asked,)), models, LIMITS).verdicts[asked.key].outdates
+    assert models.read == [change]
 
 
 @pytest.mark.parametrize(
@@ -263,7 +375,7 @@ class ChattyModels(EagerModels):
     """Hears small talk in a note that exclaims, and is only fairly sure of each conflict."""
 
     def small_talk(self, texts: Sequence[str]) -> list[float]:
-        assert max(map(self.length, texts), default=0) <= judge.MAX_TOKENS
+        assert max(map(self.length, texts), default=0) <= MAX_TOKENS
         return [2.0 * text.count("!") - 1.5 for text in texts]
 
     def relations(self, pairs: Sequence[tuple[str, str]]) -> list[list[float]]:
@@ -278,7 +390,7 @@ class ChattyModels(EagerModels):
         ("Lives in Basel", ["Wow!"] * 20, Relation.UNSURE),
         ("Lives in Basel", ["Wow!"] * 19, Relation.CONFLICT),
         ("Lives in Basel", ["Wow!"] * 10 + ["Has a kiln"] * 10, Relation.CONFLICT),
-        ("Lives in Basel", ["Wow! " * (judge.MAX_TOKENS + 1)] * 20, Relation.CONFLICT),
+        ("Lives in Basel", ["Wow! " * (MAX_TOKENS + 1)] * 20, Relation.CONFLICT),
     ],
 )
 def test_small_talk_is_told_from_both_notes_or_from_their_scope(newer, sample, expected) -> None:

@@ -12,6 +12,7 @@ import torch
 from memclean.judges.embedded.judge import WEIGHTS
 from training.cache import Cache
 from training.calibrate import Scorer, calibrate
+from training.heads import fit_heads
 from training.rounds import train
 
 
@@ -34,6 +35,7 @@ def main() -> None:
     for name in ("reader.safetensors", "screen.safetensors", "small-talk.safetensors"):
         shutil.copyfile(folder / name, args.out / name)
     (args.out / "calibration.json").write_text(json.dumps(asdict(calibration), indent=2) + "\n")
+    fit_heads(args.out, cache)
 
 
 if __name__ == "__main__":

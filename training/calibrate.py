@@ -15,11 +15,11 @@ from safetensors.torch import load_file
 
 from memclean.cleaning.neighbours import Search
 from memclean.core.notes import Note
-from memclean.core.verdicts import Pair, Relation, Request
-from memclean.judges.embedded import small_talk
+from memclean.core.verdicts import Pair, Relation
+from memclean.judges.embedded import likeness, small_talk
+from memclean.judges.embedded.comparing import compare
 from memclean.judges.embedded.decide import Calibration
-from memclean.judges.embedded.judge import examine
-from memclean.judges.embedded.labels import Hint, Kind, Label
+from memclean.judges.embedded.labels import Hint, Kind, Label, Likeness
 from memclean.language import dates
 from training.cache import Cache, Shelf
 from training.corpus import DATA, Notebook, read_notebook, read_pairs
@@ -58,6 +58,13 @@ class Scorer:
 
     def screen(self, pairs: Sequence[tuple[str, str]]) -> list[Hint]:
         return self._screen.score(states_of([(b, a) for a, b in pairs], self._cache))
+
+    def likeness(self, pairs: Sequence[tuple[str, str]]) -> list[Likeness]:
+        def profile(text: str) -> likeness.Profile:
+            (states,) = self._cache.token_states([text])
+            return likeness.profile(self._cache.minilm.tokens(text), states)
+
+        return [likeness.likeness(profile(older), profile(newer)) for older, newer in pairs]
 
     def small_talk(self, texts: Sequence[str]) -> list[float]:
         return small_talk.score(self._small_talk, self._cache.token_states(texts))
@@ -98,6 +105,7 @@ def calibrate(scorer: Scorer, cache: Cache) -> Calibration:
     ]
     unfitted = Calibration(
         screen=bars,
+        gate={"update": 1.0, "bias": -Hint(*bars).update},
         reader_weight=1.0,
         screen_weights=[],
         biases=[],
@@ -191,7 +199,7 @@ def _mistakes(
     lost: dict[str, dict[int, float]] = {
         name: defaultdict(float) for name in ("covers", "replaces")
     }
-    verdicts = examine(Request(tuple(case.pair for case in negatives)), scorer, loose).verdicts
+    verdicts = compare([case.pair for case in negatives], {}, scorer, loose)
     for case in negatives:
         verdict = verdicts[case.pair.key]
         if verdict.relation in (Relation.BOTH, Relation.UNSURE, Relation.PART_CONFLICT):
@@ -221,7 +229,7 @@ def _chatter_threshold(scorer: Scorer, loose: Calibration) -> float:
         for path in sorted(DATA.glob("pairs/calibration/*.txt"))
         for mark, older, newer in read_pairs(path)
     }
-    verdicts = examine(Request(tuple(marks)), scorer, loose).verdicts
+    verdicts = compare(list(marks), {}, scorer, loose)
     repeats = [
         (verdict.confidence, mark in _SAFE_MARKS[verdict.relation])
         for pair, mark in marks.items()

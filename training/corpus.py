@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import json
 from collections.abc import Iterator
 from dataclasses import dataclass
 from datetime import UTC, date, datetime
@@ -12,6 +13,15 @@ from memclean.judges.embedded.labels import Kind
 
 DATA = Path(__file__).parent / "data"
 _KINDS = {"P": Kind.PLAN, "E": Kind.EVENT, "L": Kind.STANDING}
+_MARKS = {
+    "keep": "K",
+    "duplicate": "D",
+    "superseded": "O",
+    "partial": "P",
+    "expired": "X",
+    "junk": "J",
+}
+_REALISTIC_NOW = date(2026, 12, 20)
 
 Thread = list[tuple[str, str]]  # mark and text, the anchor first
 
@@ -61,3 +71,32 @@ def read_notebook(path: Path) -> Notebook:
 def _lines(path: Path) -> Iterator[str]:
     stripped = (line.strip() for line in path.read_text("utf-8").splitlines())
     return (line for line in stripped if line and not line.startswith("#"))
+
+
+def read_marked(folder: str) -> list[tuple[str, str]]:
+    """Return the label and the note on each line of a folder's tables."""
+    lines = (line for path in sorted(DATA.glob(f"{folder}/*.tsv")) for line in _rows(path))
+    return [(label, text) for label, text in (line.split("\t", 1) for line in lines)]
+
+
+def read_realistic(folder: Path) -> Notebook:
+    """Read a store and its labels, under the marks that the plain notebooks use and three more."""
+    notes = [
+        Note(row["id"], row["text"], datetime.fromisoformat(row["created_at"]))
+        for row in map(json.loads, _rows(folder / "notes.jsonl"))
+    ]
+    labels = {}
+    firsts: dict[str, str] = {}
+    for row in map(json.loads, _rows(folder / "truth.jsonl")):
+        first = firsts.setdefault(row.get("group") or row["id"], row["id"])
+        mark = "E" if row.get("kind") == "echo" else _MARKS[row["label"]]
+        labels[row["id"]] = (mark, row["by"]) if first == row["id"] else ("S", [first])
+    return Notebook(_REALISTIC_NOW, notes, labels)
+
+
+def realistic_notebooks() -> dict[str, Notebook]:
+    return {folder.name: read_realistic(folder) for folder in sorted(DATA.glob("realistic/*"))}
+
+
+def _rows(path: Path) -> list[str]:
+    return [line for line in path.read_text("utf-8").split("\n") if line.strip()]

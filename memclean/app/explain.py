@@ -101,12 +101,13 @@ def _why_apart(workspace: Workspace, stories: list[NoteStory], a: Note, b: Note)
         reason = f"notes meet only within one scope: {scopes}"
         return PairStory(stories, Cause.OTHER_SCOPE, reason, cosine)
     pair, verdict = Pair.of(a, b), None
-    found_by = _pass(scope, workspace.search, pair)
+    search = workspace.search.widened(workspace.judge.reach)
+    found_by = _pass(scope, search, pair)
     run, report = last_clean(workspace) or (None, None)
     if run and run.summary.get("judge") and found_by is not Pass.EXACT:
         findings, _ = JudgeCache(workspace.state.database, run.summary["judge"]).load(a.scope)
         verdict = findings.verdicts.get(pair.key)
-    cause = _cause(scope.rules, workspace.search, pair, found_by, verdict, report)
+    cause = _cause(scope.rules, search, pair, found_by, verdict, report)
     return PairStory(stories, *cause, cosine, found_by, verdict)
 
 

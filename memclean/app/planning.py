@@ -24,7 +24,8 @@ def make_plan(
     with workspace.store.read() as view:
         census = workspace.census(view, to_change=True)
         reader = workspace.reader(view, statements, focus, trusted=workspace.judge.trusted)
-        outcome = work_out(reader, consultation, workspace.search, settings.max_remove)
+        search = workspace.search.widened(workspace.judge.reach)
+        outcome = work_out(reader, consultation, search, settings.max_remove)
     for warning in census.mixing([*outcome.changes, *outcome.held]):
         workspace.warn(warning)
     plan = replace(

@@ -2,7 +2,7 @@
 
 import sys
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import lru_cache
 
 import numpy as np
@@ -31,6 +31,10 @@ class Search:
     neighbours: int = 8
     word_neighbours: int = 4
     neighbourhood: bool = True
+
+    def widened(self, times: int) -> "Search":
+        by_meaning, by_words = times * self.neighbours, times * self.word_neighbours
+        return replace(self, neighbours=by_meaning, word_neighbours=by_words)
 
     def pass_at(self, cosine: float) -> Pass:
         if cosine >= self.twins:

@@ -33,8 +33,6 @@ def resolve(
     for older, newer, verdict in draft.edges(Relation.UNSURE):
         if not (rules.annotate and verdict.outdates) and not older.carries(newer.id):
             draft.doubt("" if verdict.reason else "the judge is not sure", older, newer, verdict)
-    for older, newer, verdict in draft.edges(Relation.TOO_LONG):
-        draft.hold(Hold(Cause.TOO_LONG, "too long for this judge"), older, newer, verdict=verdict)
     for older, newer, verdict in draft.conflicts() if rules.annotate else ():
         if older.annotation and not _accounted_for(older, newer):
             draft.hold(_ONE_SOURCE, older, newer, verdict=verdict)

@@ -62,7 +62,6 @@ class Relation(StrEnum):
     BOTH = "both"
     SILENT = "silent"  # read in one group, and the judge said nothing of this pair
     UNSURE = "unsure"
-    TOO_LONG = "too_long"
 
 
 COVERS = (Relation.SAME, Relation.OLDER_COVERS, Relation.NEWER_COVERS)

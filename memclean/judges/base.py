@@ -48,6 +48,7 @@ class Judge(ABC):
     writes = False  # whether it can answer with text
     trusted = False  # whether its word on a conflict is enough to remove a spare carrier
     reads_groups = False  # whether it compares all the notes of a request with each other
+    reach = 1  # how many times the usual neighbours it wants, if it can turn them away cheaply
     key_name: str | None = None  # the variable that its key came from
     batch_service: BatchService | None = None
 

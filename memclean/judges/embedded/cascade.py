@@ -4,14 +4,15 @@ from __future__ import annotations
 
 from collections import OrderedDict
 from collections.abc import Sequence
+from functools import lru_cache
 from pathlib import Path
 
 import torch
 from safetensors.torch import load_file
 from torch import Tensor
 
-from memclean.judges.embedded import small_talk
-from memclean.judges.embedded.labels import Hint
+from memclean.judges.embedded import likeness, small_talk, worth
+from memclean.judges.embedded.labels import Hint, JunkVotes, Likeness
 from memclean.judges.embedded.screen import Screen
 from memclean.models.bases import READER_BASE, SCREEN_BASE
 from memclean.models.deberta import Deberta
@@ -19,6 +20,7 @@ from memclean.models.encoder import batches
 from memclean.models.minilm import MiniLM
 
 _REMEMBERED_TOKENS = 100_000  # 150 MB of states, or about 5,000 notes
+_REMEMBERED_LENGTHS = 1 << 14
 
 
 class Cascade:
@@ -31,16 +33,33 @@ class Cascade:
         self._screen = Screen().to(self._minilm.device).eval()
         self._screen.load_state_dict(load_file(weights / "screen.safetensors"))
         self._small_talk = load_file(weights / "small-talk.safetensors")
+        self._worth = load_file(weights / "worth.safetensors")
+        self._length = lru_cache(_REMEMBERED_LENGTHS)(self._count_tokens)
         self._states: OrderedDict[str, Tensor] = OrderedDict()
 
     def length(self, text: str) -> int:
         """Count a note's tokens, for whichever model makes more of them."""
-        return max(len(model.tokens(text)) for model in (self._reader, self._minilm))
+        return self._length(text)
 
     def screen(self, pairs: Sequence[tuple[str, str]]) -> list[Hint]:
         """Return a hint for each older and newer text."""
         states = self._states_of([text for pair in pairs for text in pair])
         return self._screen.score([(states[older], states[newer]) for older, newer in pairs])
+
+    def likeness(self, pairs: Sequence[tuple[str, str]]) -> list[Likeness]:
+        """Return how well each older and newer text line up."""
+        states = self._states_of([text for pair in pairs for text in pair])
+        notes = {t: likeness.profile(self._minilm.tokens(t), rows) for t, rows in states.items()}
+        return [likeness.likeness(notes[older], notes[newer]) for older, newer in pairs]
+
+    def junk(self, texts: Sequence[str]) -> list[JunkVotes]:
+        """Return the two heads' logits for each text being junk."""
+        wording = worth.by_wording(self._worth, "junk_wording", texts)
+        return list(map(JunkVotes, self._by_meaning("junk_meaning", texts), wording))
+
+    def worthless_afterwards(self, texts: Sequence[str]) -> list[float]:
+        """Return each text's logit for being of no use once the time that it names is over."""
+        return self._by_meaning("afterwards", texts)
 
     def small_talk(self, texts: Sequence[str]) -> list[float]:
         """Return each text's logit for being small talk."""
@@ -55,6 +74,13 @@ class Cascade:
     def kinds(self, texts: Sequence[str]) -> list[list[float]]:
         """Return logits by `Kind` for each text."""
         return self._read("kind", [self._reader.tokens(text) for text in texts])
+
+    def _count_tokens(self, text: str) -> int:
+        return max(len(model.tokens(text)) for model in (self._reader, self._minilm))
+
+    def _by_meaning(self, head: str, texts: Sequence[str]) -> list[float]:
+        states = self._states_of(texts)
+        return worth.by_meaning(self._worth, head, [states[text] for text in texts])
 
     def _states_of(self, texts: Sequence[str]) -> dict[str, Tensor]:
         unseen = [text for text in dict.fromkeys(texts) if text not in self._states]

@@ -36,3 +36,32 @@ class Hint(NamedTuple):
     def by_label(self) -> list[float]:
         """Return the logit that speaks for each label."""
         return [self.repeat] * len(REPEATS) + [self.update] * len(UPDATES) + [0.0]
+
+
+class Likeness(NamedTuple):
+    """How well two notes line up in MiniLM.
+
+    Beside the cosine of the whole notes, this is how near each note's tokens come to some token of
+    the other, rare ones counting most: as words (a middle layer), and in meaning (the last).
+    """
+
+    cosine: float
+    older_words: float
+    newer_words: float
+    older_meaning: float
+    newer_meaning: float
+
+
+class JunkVotes(NamedTuple):
+    """Two heads' logits for a note being junk. They err on different notes."""
+
+    meaning: float
+    wording: float
+
+    @property
+    def logit(self) -> float:
+        return (self.meaning + self.wording) / 2
+
+    @property
+    def agree(self) -> bool:
+        return (self.meaning > 0) == (self.wording > 0)

@@ -1,0 +1,173 @@
+"""Takes pairs through the models: what is read, and in which order."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+from functools import cache, partial
+from itertools import chain, product
+
+from memclean.core.notes import Note, Scope
+from memclean.core.verdicts import COVERS, Pair, PairKey, Relation, Verdict
+from memclean.judges.embedded import decide, signs
+from memclean.judges.embedded.coverage import covered
+from memclean.judges.embedded.decide import Calibration, Logits
+from memclean.judges.embedded.labels import Hint
+from memclean.judges.embedded.models import PairModels, Texts
+from memclean.judges.embedded.passages import MAX_TOKENS, passages
+from memclean.judges.embedded.signs import Signs
+from memclean.language import guards
+from memclean.language.echoes import recalls
+
+_FEWEST_TO_TYPIFY = 20  # notes; a smaller scope says too little about its kind
+_PASSAGES_SCREENED = 3
+_LONGER_YET_COVERED = 1.5  # a note with more tokens than this, to the other's one, says more
+_DILUTED = 2  # a note this many times longer hides the sentence that it repeats
+
+Samples = Mapping[Scope, Sequence[Note]]
+
+
+@dataclass(frozen=True, eq=False)
+class Glance:
+    """A pair before the reader has seen it.
+
+    `texts` are those in which an update is likeliest, the one that may be outdated first. Of a long
+    note, that is one passage. An echo comes first though it is newer, as its value is the old one.
+    """
+
+    pair: Pair
+    texts: Texts
+    signs: Signs
+    hint: Hint | None  # on the whole notes in their order, unless one is long
+    is_echo: bool
+
+    @property
+    def whole(self) -> Texts:
+        return self.pair.older.text, self.pair.newer.text
+
+
+def compare(
+    pairs: Sequence[Pair], samples: Samples, models: PairModels, limits: Calibration
+) -> dict[PairKey, Verdict]:
+    glances = glance_at(pairs, models, limits)
+    updates = {each for each in glances if limits.may_outdate(each.signs)}
+    repeats = {each for each in glances if each.hint and limits.may_repeat(each.pair, each.hint)}
+    wanted = [each.texts for each in glances if each in updates]
+    wanted += [each.whole for each in glances if each in repeats]
+    wanted = list(dict.fromkeys(wanted))
+    read = dict(zip(wanted, models.relations(wanted), strict=True))
+    close = [each for each in glances if each in updates or each in repeats or not each.hint]
+    chatty = _small_talk(close, samples, models)
+
+    verdicts = {each.pair.key: decide.screened_out(signs.hint_in(each.signs)) for each in glances}
+    for each, found in _read_whole(close, read, chatty, models, limits):
+        if found.relation not in COVERS:
+            found = _read_by_sentence(each, read, each in chatty, models, limits) or found
+        if each.texts in read:
+            found = _with_lean(each, found, read[each.texts], each in chatty, limits)
+        verdicts[each.pair.key] = found
+    return verdicts
+
+
+def glance_at(pairs: Sequence[Pair], models: PairModels, limits: Calibration) -> list[Glance]:
+    cut, echoes = cache(partial(passages, length=models.length)), cache(recalls)
+    wholes = [(pair.older.text, pair.newer.text) for pair in pairs]
+    turned = {(a, b) for a, b in wholes if echoes(b) and not echoes(a)}
+    ordered = ((b, a) if (a, b) in turned else (a, b) for a, b in wholes)
+    options = [_likeliest(list(product(cut(a), cut(b))), models) for a, b in ordered]
+    short = [(a, b) for a, b in wholes if cut(a) == [a] and cut(b) == [b]]
+    wanted = list(dict.fromkeys(chain(*options, short)))
+    seen = dict(zip(wanted, signs.before_reading(wanted, models), strict=True))
+    hints = {whole: signs.hint_in(seen[whole]) for whole in short}
+    best = (max(some, key=lambda at: signs.chance(limits.gate, seen[at])) for some in options)
+    return [
+        Glance(pair, texts, seen[texts], hints.get(whole), whole in turned)
+        for pair, whole, texts in zip(pairs, wholes, best, strict=True)
+    ]
+
+
+def _likeliest(options: list[Texts], models: PairModels) -> list[Texts]:
+    """Two long notes may be editions of one text, and then only the passages that differ count."""
+    if len(options) <= _PASSAGES_SCREENED:
+        return options
+    shared = {a for a, b in options if a == b}
+    options = [texts for texts in options if shared.isdisjoint(texts)] or options
+    alike = dict(zip(options, models.likeness(options), strict=True))
+    return sorted(alike, key=lambda texts: -alike[texts].cosine)[:_PASSAGES_SCREENED]
+
+
+def _read_whole(
+    glances: Sequence[Glance],
+    read: Mapping[Texts, Logits],
+    chatty: set[Glance],
+    models: PairModels,
+    limits: Calibration,
+) -> Iterator[tuple[Glance, Verdict]]:
+    verdicts = [
+        decide.verdict(each.pair, each.hint, read[each.whole], limits, small_talk=each in chatty)
+        if each.hint and each.whole in read
+        else decide.screened_out(signs.hint_in(each.signs))
+        for each in glances
+    ]
+    checks = list(map(decide.clause_checks, (each.pair for each in glances), verdicts))
+    parts = list(dict.fromkeys(chain.from_iterable(checks)))
+    by_part = dict(zip(parts, models.relations(parts), strict=True))
+    for each, verdict, wanted in zip(glances, verdicts, checks, strict=True):
+        by_clause = {clause: by_part[clause, other] for clause, other in wanted}
+        yield each, decide.after_clauses(verdict, by_clause, limits)
+
+
+def _read_by_sentence(
+    glance: Glance,
+    read: Mapping[Texts, Logits],
+    small_talk: bool,
+    models: PairModels,
+    limits: Calibration,
+) -> Verdict | None:
+    """Look for a repeat in a long note, or in one that seemed to hold a much shorter one."""
+    pair, (older, newer) = glance.pair, glance.whole
+    claims = {Relation.NEWER_COVERS: (older, newer), Relation.OLDER_COVERS: (newer, older)}
+    for relation, (removed, kept) in claims.items():
+        ratio = models.length(removed) / max(1, models.length(kept))
+        if not glance.hint:
+            is_open = ratio <= _LONGER_YET_COVERED
+        elif glance.whole in read and ratio <= 1 / _DILUTED:
+            suspected = decide.covering(limits.chances(read[glance.whole], glance.hint))[relation]
+            is_open = limits.review <= suspected < limits.covers
+        else:
+            is_open = False
+        if is_open and not guards.objection(pair, relation):
+            chance = covered(removed, kept, models, limits)
+            needed = limits.to_act(pair, small_talk=small_talk)[relation]
+            if chance >= needed and not guards.are_separate_days(pair, relation):
+                return decide.repeat(relation, chance)
+    return None
+
+
+def _with_lean(
+    glance: Glance, found: Verdict, logits: Logits, small_talk: bool, limits: Calibration
+) -> Verdict:
+    chance = signs.chance(limits.outdates, signs.after_reading(glance.signs, logits))
+    found = decide.with_lean(glance.pair, found, chance, limits, small_talk=small_talk)
+    is_passage = glance.texts[1] not in glance.whole
+    return replace(found, quote=glance.texts[1]) if found.outdates and is_passage else found
+
+
+def _small_talk(glances: Sequence[Glance], samples: Samples, models: PairModels) -> set[Glance]:
+    """Return the pairs that read as small talk, or whose scope does on the whole.
+
+    In such a scope, even a note that reads as a fact has often lost the context that it needs.
+    """
+    typical = {
+        scope: [note.text for note in samples[scope] if models.length(note.text) <= MAX_TOKENS]
+        for scope in {each.pair.older.scope for each in glances}
+        if len(samples.get(scope, ())) >= _FEWEST_TO_TYPIFY
+    }
+    texts = list(dict.fromkeys(chain(*(each.texts for each in glances), *typical.values())))
+    logits = dict(zip(texts, models.small_talk(texts), strict=True))
+
+    def chats(group: Sequence[str]) -> bool:
+        return sum(logits[text] for text in group) > 0
+
+    scopes = {scope for scope, group in typical.items() if chats(group)}
+    return {each for each in glances if each.pair.older.scope in scopes or chats(each.texts)}

@@ -1,0 +1,51 @@
+"""Cuts a note that is too long to read at once. No word of it is left out."""
+
+import re
+from collections.abc import Callable
+from itertools import pairwise
+
+from memclean.language.sentences import sentences
+
+MAX_TOKENS = 160  # of a note that is read whole, or about 100 words
+_WINDOW = 64
+# Where to cut a sentence that is too long, best first.
+_JOINTS = (re.compile(r"[,:]\s|[，：、]"), re.compile(r"\s"), re.compile("."))
+
+Length = Callable[[str], int]
+
+
+def statements(text: str, length: Length) -> list[str]:
+    """Return the note's sentences, each cut until it fits a window."""
+    return [part for sentence in sentences(text) or [text] for part in _halved(sentence, length)]
+
+
+def passages(text: str, length: Length) -> list[str]:
+    """Return the note if it can be read whole, or else runs of its sentences."""
+    if length(text) <= MAX_TOKENS:
+        return [text]
+    runs: list[str] = []
+    for part in statements(text, length):
+        if runs and length(joined := f"{runs[-1]} {part}") <= _WINDOW:
+            runs[-1] = joined
+        else:
+            runs.append(part)
+    return runs
+
+
+def windows(text: str, length: Length) -> list[str]:
+    """Return each sentence, and each with the next: another note may have put the two in one."""
+    parts = statements(text, length)
+    return [*parts, *map(" ".join, pairwise(parts))]
+
+
+def _halved(text: str, length: Length) -> list[str]:
+    if length(text) <= _WINDOW:
+        return [text]
+    middle = len(text) // 2
+    cuts = (
+        [found.end() for found in joint.finditer(text) if abs(found.end() - middle) <= middle // 2]
+        for joint in _JOINTS
+    )
+    cut = min(next(filter(None, cuts), [middle]), key=lambda at: abs(at - middle))
+    halves = (text[:cut].strip(), text[cut:].strip())
+    return [part for half in halves if half for part in _halved(half, length)]

@@ -1,0 +1,74 @@
+"""The signs that one note outdates another. They depend on the two texts alone."""
+
+import math
+from collections.abc import Mapping, Sequence
+from functools import lru_cache
+from typing import NamedTuple
+
+from memclean.judges.embedded.labels import REPEATS, UPDATES, Hint, Label, Likeness
+from memclean.judges.embedded.models import PairModels, Texts
+from memclean.language import lexicon, wording
+from memclean.language.figures import figures
+
+Signs = dict[str, float]
+
+_NAMES_ENOUGH = 2
+
+
+class _Traits(NamedTuple):
+    names: set[str]
+    figures: frozenset[str]
+    announces_change: bool
+    is_dated: bool
+
+
+def before_reading(pairs: Sequence[Texts], models: PairModels) -> list[Signs]:
+    """Return all that can be told without the reader, which costs a hundred times as much."""
+    lengths = {text: models.length(text) for text in {text for pair in pairs for text in pair}}
+    rows = zip(pairs, models.screen(pairs), models.likeness(pairs), strict=True)
+    return [_signs(texts, hint, alike, lengths) for texts, hint, alike in rows]
+
+
+def after_reading(signs: Signs, logits: Sequence[float]) -> Signs:
+    """Add the reader's odds of an update, in whole or in part, against all else."""
+    update = _log_sum([logits[label] for label in UPDATES])
+    rest = _log_sum([logits[label] for label in (*REPEATS, Label.BOTH)])
+    return signs | {"reader": update - rest}
+
+
+def hint_in(signs: Signs) -> Hint:
+    return Hint(signs["repeat"], signs["update"])
+
+
+def chance(weights: Mapping[str, float], signs: Signs) -> float:
+    return logistic(sum(weight * signs[name] for name, weight in weights.items()))
+
+
+def logistic(logit: float) -> float:
+    return (1 + math.tanh(logit / 2)) / 2
+
+
+def _signs(texts: Texts, hint: Hint, alike: Likeness, lengths: Mapping[str, int]) -> Signs:
+    older, newer = map(_traits, texts)
+    return {
+        "bias": 1.0,
+        **hint._asdict(),
+        **alike._asdict(),
+        "shared_names": min(len(older.names & newer.names), _NAMES_ENOUGH),
+        "own_figures": bool(older.figures - newer.figures and newer.figures - older.figures),
+        "announces_change": newer.announces_change,
+        "older_is_dated": older.is_dated,
+        "older_length": math.log1p(lengths[texts[0]]),
+        "newer_length": math.log1p(lengths[texts[1]]),
+    }
+
+
+@lru_cache(maxsize=1 << 14)
+def _traits(text: str) -> _Traits:
+    calendar = lexicon.calendar_words(text)
+    names = {name for name in wording.names(text) if not lexicon.is_calendar_word(name, text)}
+    return _Traits(names, figures(text), wording.announces_change(text), bool(calendar))
+
+
+def _log_sum(logits: Sequence[float]) -> float:
+    return max(logits) + math.log(sum(math.exp(logit - max(logits)) for logit in logits))
