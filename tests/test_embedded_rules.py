@@ -305,8 +305,8 @@ def test_a_long_note_is_a_repeat_only_sentence_by_sentence(older, newer, expecte
         (JUNK, "Thanks a lot. Is allergic to kiwi.", Says.NO),
         (JUNK, "Thanks a lot. " * MAX_TOKENS + "Is allergic to kiwi.", Says.NO),
         (PASSING, "Haircut tomorrow.", Says.YES),
-        (PASSING, "Surgery tomorrow.", Says.NO),
-        (PASSING, f"{FILLER} Surgery tomorrow.", Says.NO),
+        (PASSING, "Surgery tomorrow.", Says.UNSURE),
+        (PASSING, f"{FILLER} Surgery tomorrow.", Says.UNSURE),
     ],
     ids=lambda value: value[-20:] if isinstance(value, str) else "",
 )

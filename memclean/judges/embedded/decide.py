@@ -216,7 +216,9 @@ def stands(logits: Logits) -> bool:
 def passing(logits: Logits, calibration: Calibration, worthless: float = math.inf) -> NoteVerdict:
     chance = _softmax(logits)
     plan = chance[Kind.PLAN]
-    if plan >= calibration.passing and worthless >= calibration.afterwards:
+    if plan >= calibration.passing:
+        if worthless < calibration.afterwards:
+            return NoteVerdict(Says.UNSURE, "It is a plan, but may matter afterwards.", 0.5)
         return NoteVerdict(Says.YES, "It is a plan or a passing state.", plan)
     if plan >= 0.5:
         return NoteVerdict(Says.UNSURE, "It may be a plan, or may hold a lasting fact.", plan)

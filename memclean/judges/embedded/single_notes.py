@@ -13,7 +13,6 @@ from memclean.language.echoes import recalls
 
 Score = TypeVar("Score")
 
-_MATTERS_AFTERWARDS = NoteVerdict(Says.NO, "It may still be worth knowing afterwards.")
 _JUNK = "It holds nothing worth recalling a week later."
 _CAUTION = [Says.NO, Says.UNSURE, Says.YES]
 
@@ -22,12 +21,9 @@ def passing(texts: Sequence[str], models: Models, limits: Calibration) -> list[N
     """The reader tells a plan. A head tells whether it is a haircut or an operation."""
     parts = {text: passages(text, models.length) for text in texts}
     worthless = _scores(models.worthless_afterwards, parts)
-    least = {text: min(worthless[part] for part in parts[text]) for text in texts}
-    kinds = _scores(models.kinds, {text: parts[text] for text in texts if least[text] >= 0})
+    kinds = _scores(models.kinds, parts)
 
     def verdict(text: str) -> NoteVerdict:
-        if least[text] < 0:
-            return _MATTERS_AFTERWARDS
         said = (decide.passing(kinds[part], limits, worthless[part]) for part in parts[text])
         return min(said, key=lambda each: (_CAUTION.index(each.says), each.confidence))
 
