@@ -28,6 +28,7 @@ def test_from_init_to_a_night_under_a_bare_environment(cli, api, programs, tmp_p
     (home / "config.yaml").write_text("model:\n  default: lark\n")
     (tmp_path / "keys.env").write_text("OPENAI_API_KEY=judge-secret\n")
     monkeypatch.setenv("HERMES_HOME", str(home))
+    monkeypatch.setenv("MEMCLEAN_OUTDATED", "remove")
     install_gateway(home)
     judge = ("--judge", "openai", "--model", "local", "--base-url", f"{api.url}/v1")
 

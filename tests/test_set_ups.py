@@ -14,6 +14,7 @@ from memclean.core.files import replacing
 from memclean.core.records import Table
 from memclean.stores.configs import Embedder, read_config
 from memclean.stores.json_files import JsonFileStore
+from memclean.stores.locate import locate
 from memclean.stores.qdrant_local import QdrantFolder
 from tests.mem0_stores import assert_same_records, contents
 from tests.support import DATA, NOTEBOOK, notes_of, scripted, write_notes
@@ -41,6 +42,12 @@ def test_openclaw_is_json5_with_typescripts_defaults(tmp_path):
     assert config.collection == "memories"
     assert config.options.items() >= {"dbname": "vector_store", "password": "hush"}.items()
     assert config.embedder.config == {"model": "m", "ollama_base_url": "http://127.0.0.1:1"}
+
+
+def test_an_openclaw_home_leads_to_its_sqlite_file(tmp_path):
+    (tmp_path / "vectors.db").touch()
+    openclaw(tmp_path, "{vectorStore: {config: {dbPath: 'vectors.db'}}}")
+    assert locate(str(tmp_path), None, {}).store.identity == str(tmp_path / "vectors.db")
 
 
 def test_a_typescript_config_has_that_sdks_collection(tmp_path):
