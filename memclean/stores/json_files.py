@@ -1,11 +1,13 @@
 """Notebooks kept in one file: JSON Lines, or a Mem0 JSON export."""
 
 import json
+import os
 from codecs import BOM_UTF8
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from contextlib import closing, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
+from tempfile import SpooledTemporaryFile
 from typing import Any
 
 import numpy as np
@@ -19,7 +21,10 @@ from memclean.stores.backend import Backend
 from memclean.stores.same_file import Extent, chunks, held, keeping_the_file
 
 MAX_LINE_BYTES = 1_000_000
+_IN_MEMORY_BYTES = 16 << 20
 _EXPORT_LISTS = ("results", "memories")
+
+_Span = tuple[int, int]  # a line's start and length
 
 
 class _JsonFile:
@@ -123,20 +128,37 @@ class _JsonFile:
 
 
 class _JsonLines(_JsonFile):
+    """The lines wait in a private copy, since the file may change while a judge works."""
+
     unit = "line"
 
+    def __init__(self, path: Path) -> None:
+        self._lines = SpooledTemporaryFile(_IN_MEMORY_BYTES)  # noqa: SIM115 (`close` closes it)
+        super().__init__(path)
+
+    def close(self) -> None:
+        super().close()
+        self._lines.close()
+
     def _load(self) -> Extent:
+        self._newline = b"\n"
         with self.path.open("rb") as file:
-            self._slots = [line for piece in file for line in piece.splitlines(keepends=True)]
-        extent = Extent.of(self._slots)
-        self._mark = BOM_UTF8 if self._slots and self._slots[0].startswith(BOM_UTF8) else b""
-        if self._mark:
-            self._slots[0] = self._slots[0].removeprefix(BOM_UTF8)
-        self._newline = b"\r\n" if any(line.endswith(b"\r\n") for line in self._slots) else b"\n"
-        return extent
+            self._mark = BOM_UTF8 if file.read(len(BOM_UTF8)) == BOM_UTF8 else b""
+            file.seek(len(self._mark))
+            for piece in file:
+                self._slots += map(self._keep, piece.splitlines(keepends=True))
+                self._newline = b"\r\n" if piece.endswith(b"\r\n") else self._newline
+        return Extent.of(self._render(self._slots))
+
+    def _keep(self, line: bytes) -> _Span:
+        return self._lines.seek(0, os.SEEK_END), self._lines.write(line)
+
+    def _line(self, span: _Span) -> bytes:
+        self._lines.seek(span[0])
+        return self._lines.read(span[1])
 
     def _at(self, position: int) -> Record | None:
-        line = self._slots[position]
+        line = self._line(self._slots[position])
         if not line.strip():
             return None
         if len(line) > MAX_LINE_BYTES:
@@ -150,17 +172,17 @@ class _JsonLines(_JsonFile):
             cause = getattr(error, "msg", error)
             raise self._broken(position, f"is not valid JSON ({cause})") from error
 
-    def _slot(self, record: Record) -> bytes:
+    def _slot(self, record: Record) -> _Span:
         line: str = record.form.get("line", "")
         if line and digest_of(json.loads(line)) == digest_of(record.payload):
-            return line.encode()
-        return json_bytes(record.payload) + self._newline
+            return self._keep(line.encode())
+        return self._keep(json_bytes(record.payload) + self._newline)
 
-    def _render(self, slots: list[bytes]) -> Iterator[bytes]:
+    def _render(self, slots: list[_Span]) -> Iterator[bytes]:
         yield self._mark
-        for line in slots[:-1]:
+        for line in map(self._line, slots[:-1]):
             yield line if line.endswith((b"\n", b"\r")) else line + self._newline
-        yield from slots[-1:]
+        yield from map(self._line, slots[-1:])
 
 
 class _JsonExport(_JsonFile):
