@@ -160,6 +160,11 @@ class Settings(_Strict):
     keep_daily: Count = 7
     keep_weekly: Count = 4
     keep_monthly: Count = 6
+    ratio: float = Field(0.25, gt=0, le=1)
+    keep_first: Count = 3
+    keep_last: int = Field(20, ge=1)
+    compact_at: float = Field(0.5, gt=0, le=1)
+    compact_messages: Count = 400
 
     @field_validator("judge")
     @classmethod

@@ -11,9 +11,11 @@ import typer
 from memclean.cli.apply import apply
 from memclean.cli.candidates import candidates
 from memclean.cli.clean import clean
+from memclean.cli.compact import compact
 from memclean.cli.context import INTERRUPTED
 from memclean.cli.demo import demo
 from memclean.cli.doctor import doctor
+from memclean.cli.drift import drift
 from memclean.cli.exam import exam
 from memclean.cli.explain import explain
 from memclean.cli.forget import forget
@@ -44,6 +46,7 @@ for panel, commands in {
     "Clean": (clean, apply, review, remember, retire, candidates),
     "Understand": (status, report, explain, exam),
     "Go back": (undo, restore, snapshot, snapshots, vetoes, forget),
+    "Conversations": (compact, drift),
 }.items():
     for function in commands:
         app.command(rich_help_panel=panel)(function)

@@ -8,6 +8,7 @@ import typer
 _STORE = "Store"
 _JUDGE = "Judge"
 _CLEANING = "Cleaning"
+_COMPACTING = "Compacting"
 
 
 def _flag(kind: Any, help_text: str, panel: str, metavar: str | None = None) -> Any:
@@ -66,6 +67,11 @@ CLEANING = {
     "max_tokens": _flag(int, "Stop at about this many tokens.", _JUDGE, "N"),
     "batch": _flag(bool, "Use Anthropic's Message Batches.", _JUDGE),
 }
+COMPACTING = {
+    "ratio": _flag(float, "Compact now, to this share of the whole (0.25).", _COMPACTING, "SHARE"),
+    "keep_first": _flag(int, "Leave the first N messages as they are (3).", _COMPACTING, "N"),
+    "keep_last": _flag(int, "Leave the last N messages as they are (20).", _COMPACTING, "N"),
+}
 QUESTIONS = {"questions": _flag(Path, "Questions, in YAML or JSON Lines.", _CLEANING, "FILE")}
 TOP_K = {"top_k": _flag(int, "How many notes the agent recalls (5).", _CLEANING, "K")}
 ENV_FILE = {"env_file": _flag(Path, "A file of KEY=value lines with API keys.", _JUDGE, "FILE")}
@@ -75,3 +81,14 @@ OUTPUT = {
     "yes": _switch("--yes", "Do not ask.", "-y"),
 }
 DryRun = Annotated[bool, typer.Option("--dry-run", help="Show what would change, and stop.")]
+Conversation = Annotated[
+    str,
+    typer.Argument(
+        help="A .json or .jsonl file, Hermes's state.db, or n8n's PostgreSQL URL.",
+        metavar="CONVERSATION",
+    ),
+]
+Session = Annotated[
+    str | None, typer.Option(help="Which conversation, if there are several.", metavar="ID")
+]
+Table = Annotated[str, typer.Option(help="n8n's table.", metavar="NAME")]

@@ -80,6 +80,7 @@ class LanguageModelJudge(Judge):
 
     writes = trusted = reads_groups = True
     context = HOSTED_CONTEXT  # the tokens of a request and its reply
+    at_once = 1  # requests
     trims = False
 
     def instructions(self, request: Request) -> str:
@@ -118,7 +119,7 @@ class RemoteJudge(LanguageModelJudge):
         self.trims = options.outdated == "remove"
         self.timeout = options.timeout
         # Ollama serves one request at a time, and the others would spend their time in its queue.
-        self._at_once = 1 if context == OLLAMA_CONTEXT else options.concurrency
+        self.at_once = 1 if context == OLLAMA_CONTEXT else options.concurrency
 
     @property
     def fingerprint(self) -> str:
@@ -135,7 +136,7 @@ class RemoteJudge(LanguageModelJudge):
 
     def answer(self, requests: Sequence[Request]) -> Iterator[Answer]:
         self.connect()
-        pool = ThreadPoolExecutor(self._at_once)
+        pool = ThreadPoolExecutor(self.at_once)
         try:
             for done in as_completed([pool.submit(self._ask, request) for request in requests]):
                 yield done.result()

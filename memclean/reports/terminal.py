@@ -90,13 +90,13 @@ def _show_skips(console: Console, skips: Sequence[Skip], *, examples: bool) -> N
         console.print()
 
 
-def show_settings(console: Console, settings: dict[str, dict[str, Any]]) -> None:
+def show_settings(
+    console: Console, settings: dict[str, dict[str, Any]], always: Sequence[str] = _ALWAYS_SHOWN
+) -> None:
     by_origin = defaultdict(list)
     for key, setting in settings.items():
         value = setting["value"]
-        if key not in ("store", "state_dir") and (
-            setting["origin"] != "default" or key in _ALWAYS_SHOWN
-        ):
+        if key not in ("store", "state_dir") and (setting["origin"] != "default" or key in always):
             items = value if isinstance(value, list) else [value]
             shown = ",".join(
                 str(item.get("key") or item["pattern"] if isinstance(item, dict) else item)

@@ -90,6 +90,17 @@ class Language:
     wrapper: Phrase  # opens text that was fetched from memory
     recall: Phrase  # the assistant repeats what it knew
 
+    # Conversations. Without these, sentences are picked by their rare words alone.
+    everyday: Words = frozenset()  # say nothing on their own
+    pleasantries: Words = frozenset()
+    oneself: Words = frozenset()
+    listener: Words = frozenset()
+    greeting: Phrase = ""  # one that names a time of day
+    time_of_day: Phrase = ""
+    decision: Phrase = ""
+    correction: Phrase = ""  # asks for a change, where `change` reports one
+    failure: Phrase = ""
+
     # The calendar
     month: Table
     short_month: Table

@@ -125,6 +125,35 @@ LANGUAGE = Language(
         "|earlier|previous) )+(?:memory|memories)|(?:recalled|retrieved|answered) from memory"
         "|as (?:i recall|you (?:told me|mentioned))"
     ),
+    everyday=listed(
+        """a about after again all also always am any anything as be because been before being
+        but by can could d did do does doing don done even ever everything get gets getting go going
+        gonna got had have having he here him how if into its just know let like ll lot lots m
+        made make makes making many me might more most much now one or other out over pretty re
+        really s see she should so some something still stuff such super t than their them then
+        there these they thing things think this those though too totally up ve very wanna was way
+        well were what when where which while who why will would"""
+    ),
+    pleasantries=listed(
+        """absolutely agree agreed alright amazing appreciate awesome aww best bet bye cheers
+        congrats congratulations cool definitely excited exciting fantastic fine fun glad good
+        goodbye great haha happy hear hello help hey hi hmm hope incredible indeed lol looks lovely
+        luck nice noted oh ok okay perfect please soon sorry sounds sure sweet thank thanks thx
+        understood welcome whoa wonderful wow yay yeah yep yes yup"""
+    ),
+    oneself=listed("i my mine myself we our ours us"),
+    listener=listed("you your yours yourself ya"),
+    greeting="good (?:morning|afternoon|evening|night)",
+    time_of_day=r"(?:morning|afternoon|evening|night)s?|noon|midday|\d{1,2}(?::\d\d)? ?[ap]m",
+    decision=(
+        "decided?|cho[os]+e|prefer(?:s|red)?|must|never|remember|set|use|go with|do not|don['’]t"
+        "|allergic|deadline"
+    ),
+    correction=(
+        "actually|correction|change|switch|move|rename|replace|update|raise|lower|bump|increase"
+        "|reduce|revert|make (?:it|that)|scratch that|back to|after all"
+    ),
+    failure=r"\w*(?:error|exception)|fail(?:s|ed|ure)?|fatal|denied|refused|timed out|not found",
     month=numbered(
         """january, february, march, april, may, june, july, august, september, october, november,
         december"""

@@ -94,6 +94,22 @@ LANGUAGE = Language(
         r"(?:asistente|agente)(?: \w+){0,2} (?:recordo|recuerda|recordado|repitio|repite|reitero)"
         "|se le recordo|segun (?:su|la|mi|sus|mis) (?:memoria|recuerdos)"
     ),
+    everyday=listed(
+        """algo aqui asi como cosa cosas cual cuando donde entonces era eres esa ese eso estas
+        este esto estoy fue ha hace hacer hay he mas me mucho muy o pero porque pues ser si sobre
+        soy tambien tan tengo todo va vamos ver voy ya"""
+    ),
+    pleasantries=listed(
+        """acuerdo adios alegro bien buena buenas bueno buenos claro encantado entendido estupendo
+        favor fenomenal genial gracias hola jaja luego nada perfecto saludos tal vale venga"""
+    ),
+    oneself=listed("yo mi mis nos nosotros nuestro nuestra soy estoy tengo"),
+    listener=listed("tu tus te ti usted"),
+    greeting="buen[oa]s (?:dias|tardes|noches)",
+    time_of_day="(?:manana|tarde|noche)s?|mediodia|madrugada",
+    decision="decid(?:i|ido|imos)|elijo|prefiero|nunca|recuerda|pon|usa|alergic[oa]|plazo",
+    correction="cambia(?:l[oa])?|mejor|sube(?:l[oa])?|baja(?:l[oa])?|en realidad|al final|vuelve a",
+    failure="error|fall(?:a|o|ado|ido)|denegado|rechazad[oa]",
     month=numbered(
         """enero, febrero, marzo, abril, mayo, junio, julio, agosto, septiembre setiembre, octubre,
         noviembre, diciembre"""
