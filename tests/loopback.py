@@ -3,6 +3,7 @@
 import json
 import re
 import threading
+import time
 import zlib
 from base64 import b64encode
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
@@ -11,6 +12,7 @@ import numpy as np
 from pydantic_core import to_jsonable_python
 
 from benchmarks.label_judge import empty_reply, probe_reply, read_message
+from memclean.core.paging import pages
 
 DIMENSIONS = 64
 
@@ -29,6 +31,7 @@ class Server:
     def __init__(self):
         outer = self
         self.requests = []
+        self.drips = False
 
         class Handler(BaseHTTPRequestHandler):
             def respond(self):
@@ -44,7 +47,9 @@ class Server:
                 self.send_header("retry-after-ms", "1")
                 self.send_header("retry-after", "0")
                 self.end_headers()
-                self.wfile.write(data)
+                for piece in pages(data, 1 if outer.drips else len(data) or 1):
+                    self.wfile.write(bytes(piece))
+                    time.sleep(0.02 * outer.drips)
 
             do_GET = do_POST = do_PUT = respond  # noqa: N815
 
@@ -85,6 +90,10 @@ def chat_completion(text, finish_reason="stop"):
     }
 
 
+def ollama_message(text):
+    return {"model": "local", "message": {"role": "assistant", "content": text}, "done": True}
+
+
 def notes_in(body):
     return read_message(body["messages"][-1]["content"])
 
@@ -108,6 +117,8 @@ class Api(Server):
             return self._batch(path, body)
         if path in ("/v1/messages", "/v1/chat/completions"):
             return self._judge(body, claude_message if path == "/v1/messages" else chat_completion)
+        if path == "/api/chat":
+            return self._judge(body, ollama_message)
         if path == "/api/tags":
             return 200, {"models": [{"name": "hashed:latest", "model": "hashed:latest"}]}
         if path in ("/v1/embeddings", "/api/embed"):

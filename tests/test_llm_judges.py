@@ -6,13 +6,26 @@ import threading
 
 import pytest
 
-from benchmarks.label_judge import duplicate, empty_reply, outdated
+from benchmarks.label_judge import ReplyingJudge, duplicate, empty_reply, outdated
 from memclean import open_store
-from memclean.judges.base import JudgeOptions
+from memclean.core.verdicts import Answer
+from memclean.judges.base import Judge, JudgeOptions
 from memclean.judges.registry import JUDGES
 from memclean.judges.remote import Written
 from tests.loopback import chat_completion, claude_message
-from tests.support import BEES, BERN, NOW, QUARTET, ZURICH, notes_of, script, texts_in, write_notes
+from tests.support import (
+    BEES,
+    BERN,
+    CELLO,
+    NOW,
+    QUARTET,
+    ZURICH,
+    causes,
+    notes_of,
+    script,
+    texts_in,
+    write_notes,
+)
 
 CLEANED = [ZURICH, QUARTET, BEES]
 MANY = [
@@ -129,6 +142,74 @@ def test_a_time_out_is_a_failure(cli, store, api, judge, monkeypatch):
     assert "timed out" in skip["reason"]
 
 
+def test_a_reply_that_drips_is_timed_out(cli, store, api, judge, monkeypatch):
+    cli("doctor", store, *judge)
+    monkeypatch.setenv("MEMCLEAN_TIMEOUT", "0.2")
+    api.drips = True
+    assert "timed out" in cli("clean", store, *judge, code=3).data["skipped"][0]["reason"]
+
+
+@pytest.mark.parametrize("missing", ["message", "content"])
+def test_a_reply_with_no_message_is_a_failure(cli, store, api, judge, missing):
+    odd = {"choices": [{"finish_reason": "stop"}], "stop_reason": "end_turn", missing: None}
+    api.fault = lambda notes: (200, odd)
+    (skip,) = cli("clean", store, *judge, code=3).data["skipped"]
+    assert "not what this API should send" in skip["reason"]
+
+
+def test_a_reply_with_no_usage_is_counted_here(cli, store, api, judge):
+    api.fault = lambda notes: (200, api.wrap(json.dumps(api.reply(notes))) | {"usage": None})
+    assert cli("clean", store, *judge).data["usage"]["tokens"] > 1250 + 1000
+    assert texts_in(store) == CLEANED
+
+
+@pytest.mark.parametrize(
+    ("status", "message"), [(400, "Your credit balance is too low"), (429, "insufficient_quota")]
+)
+def test_no_credit_is_an_error(cli, store, api, judge, status, message):
+    api.fault = lambda notes: (status, {"error": {"message": message}})
+    assert "the account has no credit" in cli("clean", store, *judge, code=1).stderr
+
+
+@pytest.mark.parametrize(("status", "answers_the_probe"), [(400, False), (529, True)])
+def test_an_outage_leaves_the_groups_whole(cli, store, llm, status, answers_the_probe):
+    cli("doctor", store)
+    llm.fault, llm.knows_the_probe = (lambda notes: (status, {})), answers_the_probe
+    for _ in range(3):
+        cli("clean", store, code=3)
+    llm.fault, llm.knows_the_probe = (lambda notes: None), True
+    assert cli("clean", store, "--json").data["usage"]["judge_calls"] == 1
+
+
+def test_a_judge_that_leaves_out_verdicts_is_asked_twice(store):
+    class Forgetful(Judge):
+        name = fingerprint = "forgetful"
+
+        def answer(self, requests):
+            for request in requests:
+                probing = request.notes[0].id.startswith("probe")
+                yield from ReplyingJudge(None).answer([request]) if probing else [Answer(request)]
+
+    report = open_store(store, judge=Forgetful(), now=NOW, skip="junk").clean()
+    assert (report.usage.judge_calls, causes(report)) == (2, ["judge_failed"])
+
+
+def test_requests_and_replies_fit_the_context(cli, store, llm, monkeypatch):
+    monkeypatch.setenv("MEMCLEAN_CONTEXT", "4096")
+    write_notes(store, notes_of(*(f"{text} {'用户的笔记' * 24}" for text in MANY[:16])))
+    cli("clean", store)
+    assert len(llm.judged) > 1
+    for _, body in llm.requests:
+        sent = sum(len(message["content"].encode()) for message in body["messages"]) // 3
+        assert 1000 < body["max_tokens"] <= 4096 - sent
+        assert body["temperature"] == 0
+
+
+def test_a_reasoning_model_is_sent_no_temperature(cli, store, llm):
+    cli("clean", store, "--model", "gpt-5-mini")
+    assert {"temperature", "max_tokens"}.isdisjoint(llm.requests[-1][1])
+
+
 def test_a_rejected_or_missing_key_is_one_line(cli, store, judge, monkeypatch):
     before = store.read_bytes()
     name = "ANTHROPIC_API_KEY" if "claude" in judge else "OPENAI_API_KEY"
@@ -204,6 +285,19 @@ def test_a_batch_is_paid_for_once(cli, store, api, judge):
 
     assert (len(api.batches), collected["usage"]["judge_calls"]) == (1, 0)
     assert texts_in(store) == CLEANED
+
+
+@only_claude
+def test_new_notes_do_not_keep_failed_work_out_of_a_batch(cli, store, api, judge):
+    write_notes(store, notes_of(BERN, ZURICH))
+    api.fault = lambda notes: (200, claude_message("no"))
+    cli("clean", store, *judge, code=3)
+    api.fault, api.batches_ended = (lambda notes: None), True
+    for night in range(2):
+        new = notes_of(CELLO, BEES)
+        write_notes(store, [n | {"id": f"{night}{n['id']}", "user_id": night} for n in new], "a")
+        cli("clean", store, *judge, "--batch", code=3)
+    assert BERN not in texts_in(store)
 
 
 @only_claude

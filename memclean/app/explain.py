@@ -10,6 +10,7 @@ from memclean.app.workspace import Workspace
 from memclean.cleaning.neighbours import Search, find_pairs
 from memclean.cleaning.planning.duplicates import exact_groups
 from memclean.cleaning.planning.holds import Rules, hold_between
+from memclean.cleaning.prospects import find_prospects
 from memclean.cleaning.scopes import ScopeNotes, unreadable
 from memclean.core.errors import MemcleanError
 from memclean.core.notes import Note, describe_scope, read_note
@@ -101,22 +102,27 @@ def _why_apart(workspace: Workspace, stories: list[NoteStory], a: Note, b: Note)
         reason = f"notes meet only within one scope: {scopes}"
         return PairStory(stories, Cause.OTHER_SCOPE, reason, cosine)
     pair, verdict = Pair.of(a, b), None
-    search = workspace.search.widened(workspace.judge.reach)
-    found_by = _pass(scope, search, pair)
+    search, in_groups = (
+        workspace.search.widened(workspace.judge.reach),
+        workspace.judge.reads_groups,
+    )
+    found_by = _pass(scope, search, pair, in_groups=in_groups)
     run, report = last_clean(workspace) or (None, None)
     if run and run.summary.get("judge") and found_by is not Pass.EXACT:
         findings, _ = JudgeCache(workspace.state.database, run.summary["judge"]).load(a.scope)
         verdict = findings.verdicts.get(pair.key)
     cause = _cause(scope.rules, search, pair, found_by, verdict, report)
+    if in_groups and search.neighbourhood and cause[0] == "not_neighbours":
+        cause = cause[0], "they rank too low among each other's neighbours to be sent together"
     return PairStory(stories, *cause, cosine, found_by, verdict)
 
 
-def _pass(scope: ScopeNotes, search: Search, pair: Pair) -> Pass | None:
+def _pass(scope: ScopeNotes, search: Search, pair: Pair, *, in_groups: bool) -> Pass | None:
     if exact_groups([pair.older, pair.newer]):
         return Pass.EXACT
     notes = sorted(scope.notes, key=lambda note: note.id)
-    found = find_pairs(notes, scope.matrix(notes), search)
-    return next((each.found_by for each in found if each.key == pair.key), None)
+    found = (find_prospects if in_groups else find_pairs)(notes, scope.matrix(notes), search)
+    return next((each.found_by for each in found if each.key == pair.key and each.is_due), None)
 
 
 def _cause(

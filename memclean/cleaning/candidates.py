@@ -39,9 +39,7 @@ class Candidates:
         if (keys := [note.key for note in survivors]) != self._searched:
             copies = {n.key: i for i, group in enumerate(exact_groups(survivors)) for n in group}
             self._searched = keys
-            widely = self._in_groups and self._search.neighbourhood and not draft.rules.focus
-            few = len(survivors) <= 2 * self._search.neighbours
-            find = find_prospects if widely and not few else find_pairs
+            find = find_prospects if self._in_groups and not draft.rules.focus else find_pairs
             self._pairs = [
                 pair
                 for pair in find(survivors, self._scope.matrix(survivors), self._search)

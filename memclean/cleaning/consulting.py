@@ -118,9 +118,10 @@ class Consultation:
             for pair in work.pairs
             if pair.is_due or pair.key in self._planned or pair.key in self._faults
         ]
+        unsifted = {ask.note.key: self._faults.get(ask.key) for ask in _sifting(work)}
         waiting: dict[Hold, dict[str, Note]] = defaultdict(dict)
         for key, notes in (*pieces, *((ask.key, (ask.note,)) for ask in work.asks)):
-            fault = self._faults.get(key)
+            fault = self._faults.get(key) or unsifted.get(key[0]) or unsifted.get(key[1])
             hold = Hold(Cause.JUDGE_FAILED, fault) if fault else self._stop or _BATCH_PENDING
             waiting[hold] |= {note.id: note for note in notes}
         return [
@@ -136,14 +137,17 @@ class Consultation:
             for key in part.keys
             if self._tries[key] < _TRIES_PER_RUN
         }
+        requests: list[Request] = []
         for level in sorted(set(failures.values())):
             keys = {key for key, count in failures.items() if count == level}
             parts = [_only(part, keys) for part in work.values()]
             sifting = [replace(p, pairs=(), asks=asks) for p in parts if (asks := _sifting(p))]
             parts = sifting if sifting and not self.in_groups else parts
-            if requests := self._judge.pack(parts, level, whole=self._budget.batch):
-                return requests
-        return []
+            requests += self._judge.pack(parts, level, whole=self._budget.batch)
+            # A batch is a night's only round, so new notes must not keep the rest waiting.
+            if requests and not self._budget.batch:
+                break
+        return requests
 
     def _affordable(self, requests: Sequence[Request]) -> Sequence[Request]:
         calls, tokens = self._spent["judge_calls"], self._spent["tokens"]

@@ -7,7 +7,13 @@ pair a worth that says how hard the packing should try to seat it together.
 from collections.abc import Sequence
 from functools import lru_cache
 
-from memclean.cleaning.neighbours import Search, Vectors, nearest_by_meaning, nearest_by_words
+from memclean.cleaning.neighbours import (
+    Search,
+    Vectors,
+    find_pairs,
+    nearest_by_meaning,
+    nearest_by_words,
+)
 from memclean.core.notes import Note
 from memclean.core.verdicts import Pair, Pass
 from memclean.language.wording import announces_change
@@ -15,10 +21,10 @@ from memclean.language.wording import announces_change
 _LONG_LIST = 6  # times the `neighbours` setting
 _SHORT_LIST = 2
 _MOST_FOR_LONG_LISTS = 1000  # notes; among more, distant neighbours hardly ever share a request
-_DUE_RANK = 0.25  # times the setting
-_FALL = 0.75
+_DUE_RANK = 0.25  # times the setting: notes that rank each other so high must meet
+_FALL = 0.75  # the power of the two ranks
 _ANNOUNCED = 2.5
-_BY_WORDS = 0.15
+_BY_WORDS = 0.15  # the least worth of notes that share rare words
 
 _announces_change = lru_cache(maxsize=1 << 15)(announces_change)  # each round asks again
 
@@ -29,6 +35,8 @@ def find_prospects(notes: Sequence[Note], vectors: Vectors, search: Search) -> l
     Worth falls with the rank that each note has among the other's neighbours, which foretells a
     relation better than their cosine, and rises if the later note tells of a change.
     """
+    if not search.neighbourhood or len(notes) <= _SHORT_LIST * search.neighbours:
+        return find_pairs(notes, vectors, search)
     length = search.neighbours * (_LONG_LIST if len(notes) <= _MOST_FOR_LONG_LISTS else _SHORT_LIST)
     cosines, nearest = nearest_by_meaning(vectors, length + 1)
     ranks: dict[tuple[int, int], int] = {}

@@ -229,6 +229,8 @@ def reconcile(earlier: Verdict | None, later: Verdict) -> Verdict:
     if Relation.SAME in relations and relations & {Relation.OLDER_COVERS, Relation.NEWER_COVERS}:
         return later if earlier.relation is Relation.SAME else earlier
     reason = f"Two readings disagree: {earlier.relation} and {later.relation}."
-    leans = Relation.PART_CONFLICT if earlier.outdates and later.outdates else None
-    unsure = Verdict(Relation.UNSURE, reason, 0.5, leans=leans, echo=earlier.echo and later.echo)
+    # Among sixty notes, a conflict is more easily missed than imagined.
+    agree = all(each.outdates or each.relation is Relation.BOTH for each in (earlier, later))
+    leans = Relation.PART_CONFLICT if agree else None
+    unsure = Verdict(Relation.UNSURE, reason, 0.5, leans=leans, echo=earlier.echo or later.echo)
     return earlier if earlier.relation is Relation.UNSURE else unsure

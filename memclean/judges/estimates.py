@@ -7,8 +7,8 @@ from memclean.judges import dialogue
 from memclean.judges.grouping import GROUP_SIZE
 
 NIGHTLY_NOTES = 100
-_SENDS_AT_FIRST = 3  # of each note
-_SENDS_BY_NIGHT = 6  # for each new note, with its partners
+_SENDS_AT_FIRST = 2  # of each note
+_SENDS_BY_NIGHT = 5  # for each new note, with its partners
 _TOKENS_AROUND_A_NOTE = 9  # its number, day and marks, and its share of the reply
 
 

@@ -9,7 +9,7 @@ from memclean.core.verdicts import Ask, Pair, Request, Turn
 from memclean.judges import dialogue
 
 GROUP_SIZE = 60
-_SEAT = 0.4  # the worth of pairs for which a note is sent, when nothing requires it
+_SEAT = 0.18  # the worth of pairs for which a note is sent, when nothing requires it
 _SEATS_FOR_THE_PROMPT = 25
 _ROUND = 8
 _TOKENS_AROUND_A_NOTE = 3  # its marks
@@ -17,7 +17,7 @@ _TOKENS_AROUND_A_NOTE = 3  # its marks
 
 def groups(work: Sequence[Request], failures: int, room: int, *, whole: bool) -> list[Request]:
     """Cut a round. Each failure halves the groups, and `room` bounds the tokens of their notes."""
-    requests = []
+    requests: list[Request] = []
     for part in work:
         half = -(-len(part.notes) // 2)
         size = max(2, min(GROUP_SIZE >> failures, half)) if failures else GROUP_SIZE

@@ -159,7 +159,7 @@ def show_report(console: Console, report: Report, where: str) -> None:
         if report.settings["judge"]["origin"] == "default":
             say(
                 console,
-                "It runs on this machine. For Claude: --judge claude, with ANTHROPIC_API_KEY.",
+                "It runs on this machine. For a language model: --judge mem0 or --judge claude.",
                 "dim",
             )
     if any(skip.cause is Cause.UNSURE for skip in report.skipped):
