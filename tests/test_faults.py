@@ -10,6 +10,8 @@ import signal
 import sqlite3
 import time
 from contextlib import contextmanager
+from dataclasses import replace
+from functools import partial
 
 import pytest
 
@@ -42,6 +44,10 @@ NOTES = notes_of(BERN, (CELLO, {"shelf": "music"}), *NOTEBOOK[2:])
 _FORK = multiprocessing.get_context("fork")
 
 
+def _first_change(plan):
+    return replace(plan, changes=plan.changes[:1])
+
+
 class Bench:
     """A store and its state, which can be reset to the moment before an operation."""
 
@@ -56,6 +62,8 @@ class Bench:
             self.store = mem0.path
         self.original = contents(self.store)
         self.operation = operation
+        if operation == "undo":  # with an earlier run, which a repeat must not take back too
+            self.notebook().apply(_first_change(self.notebook().plan()))
         self.notebook().clean(dry_run=operation == "clean")
         shutil.copytree(self.folder, self._saved)
         self.run()
@@ -85,13 +93,15 @@ class Bench:
             os._exit(1)
         os._exit(0)
 
-    def check(self):
+    def check(self, child):
+        """Nothing is lost, and repeating a command that was cut short ends where it would have."""
         stored = contents(self.store)
         entries = archive.entries(self.folder / "state" / "archive.jsonl")
         archived = {entry["id"]: entry["before"]["payload"] for entry in entries if entry["before"]}
         for note_id, record in self.original.items():
             assert note_id in stored or archived[note_id] == record.payload
-        self.run()
+        if child.exitcode or self.operation != "undo":
+            self.run()
         for table, expected in zip(Table, self.finished, strict=True):
             assert_same_records(contents(self.store, table), expected)
         if self.operation == "clean":
@@ -99,7 +109,10 @@ class Bench:
             assert_same_records(contents(self.store), self.original)
 
 
-@pytest.fixture(params=[f"{k}-{o}" for k in ("jsonl", "qdrant") for o in ("clean", "restore")])
+BENCHES = [f"{k}-{o}" for k in ("jsonl", "qdrant") for o in ("clean", "restore", "undo")]
+
+
+@pytest.fixture
 def bench(request, tmp_path, api):
     return Bench(tmp_path, api, *request.param.split("-"))
 
@@ -132,18 +145,21 @@ def die():
     os.kill(os.getpid(), signal.SIGKILL)
 
 
+@pytest.mark.parametrize("bench", BENCHES, indirect=True)
 @pytest.mark.slow
 def test_killed_at_every_write(bench):
     for step in range(200):
         child = bench.start(at_write(step, die))
         child.join()
-        bench.check()
+        bench.check(child)
         if child.exitcode == 0:
             break
         assert child.exitcode == -signal.SIGKILL
     assert 12 < step < 199
 
 
+# An undo that is killed after it has reported is complete, and the next one goes further back.
+@pytest.mark.parametrize("bench", [name for name in BENCHES if "undo" not in name], indirect=True)
 @pytest.mark.slow
 def test_killed_at_random_moments(bench):
     child, began = bench.start(lambda: None), time.perf_counter()
@@ -154,16 +170,17 @@ def test_killed_at_random_moments(bench):
         time.sleep(chance.uniform(0, whole))
         child.kill()
         child.join()
-        bench.check()
+        bench.check(child)
 
 
-@pytest.mark.parametrize("room", [0, 600, 4000, 30_000])
+@pytest.mark.parametrize("bench", BENCHES, indirect=True)
 @pytest.mark.slow
-def test_out_of_room_midway_through_a_write(bench, room):
-    child = bench.start(lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (room, room)))
-    child.join()
-    assert child.exitcode == 1
-    bench.check()
+def test_out_of_room_midway_through_a_write(bench):
+    for room in (0, 600, 4000, 30_000):
+        child = bench.start(partial(resource.setrlimit, resource.RLIMIT_FSIZE, (room, room)))
+        child.join()
+        assert child.exitcode == 1
+        bench.check(child)
 
 
 @pytest.mark.parametrize("full_at", ["snapshots.replacing", "archive.sync"])

@@ -15,11 +15,13 @@ from tests.support import (
     BERN,
     CAT,
     DATA,
+    DENTIST,
     GREY,
     MERGED,
     NOTEBOOK,
     QUARTET,
     ZURICH,
+    by_default,
     causes,
     notes_of,
     outcome,
@@ -256,3 +258,67 @@ def test_retention_leaves_a_users_files_alone(store):
     stray.touch()
     notebook.clean()
     assert stray.exists()
+
+
+ROME = "User settled in Rome"
+MOVES = script(replaces=[(BERN, ZURICH), (ZURICH, ROME), (BERN, ROME)])
+WAYS_BACK = {
+    "one note": lambda notebook, runs: notebook.undo(note="n0"),
+    "oldest first": lambda notebook, runs: [notebook.undo(run) for run in runs],
+    "newest first": lambda notebook, runs: [notebook.undo(run) for run in runs[::-1]],
+    "restore": lambda notebook, runs: notebook.restore(runs[0]),
+}
+
+
+@pytest.mark.parametrize("way_back", WAYS_BACK)
+@pytest.mark.parametrize("opened", [scripted, by_default])
+def test_a_note_brought_back_from_a_chain_stays(store, opened, way_back):
+    notes = notes_of(BERN, ZURICH, ROME)
+    write_notes(store, notes[:2])
+    notebook = opened(store, MOVES)
+    runs = [notebook.clean().run]
+    write_notes(store, notes[2:], "a")
+    runs.append(notebook.clean().run)
+
+    WAYS_BACK[way_back](notebook, runs)
+
+    assert "n0" in {note["id"] for note in read_lines(store)}
+    assert [change for change in notebook.clean().changes if not change.withdraws] == []
+
+
+def test_a_copy_brought_back_does_not_expire_as_its_original_did(store):
+    write_notes(store, [notes_of(DENTIST)[0] | {"id": name} for name in ("a", "b")])
+    scripted(store, now="2026-01-01T12:00:00Z").clean()
+    notebook = scripted(store)
+    assert outcome(notebook.clean()) == {"b": ("expired", None)}
+    notebook.undo(note="a")
+    assert notebook.clean().changes == ()
+
+
+def test_vetoes_lists_all_that_is_barred_and_spares_the_survivors(cli, llm, store):
+    write_notes(store, notes_of(BERN, ZURICH, ROME))
+    llm.reply = script(replaces=[(BERN, ZURICH), (BERN, ROME)])
+    cli("clean", store)
+    cli("undo", store)
+
+    listed = cli("vetoes", store).stdout
+
+    assert all(text in listed for text in (BERN, ZURICH, ROME))
+    llm.reply = MOVES
+    changes = cli("clean", store, "--model", "another", "--json").data["changes"]
+    assert [(change["id"], change["by"]) for change in changes] == [("n1", "n2")]
+
+
+@pytest.mark.parametrize("jump", [3650, -3650])
+def test_retention_goes_on_after_the_clock_has_jumped(store, monkeypatch, jump):
+    class Clock(datetime):
+        @classmethod
+        def now(cls, zone):
+            return datetime(2026, 1, 1, tzinfo=UTC) + timedelta(days=night + jump * (night == 1))
+
+    monkeypatch.setattr("memclean.vault.journal.datetime", Clock)
+    notebook, runs = scripted(store, keep_daily=3, keep_weekly=0, keep_monthly=0), []
+    for night in range(6):
+        write_notes(store, [notes_of(BEES)[0] | {"id": f"copy{night}"}], "a")
+        runs.append(notebook.clean().run)
+    assert [each.id for each in notebook.snapshots()] == runs[-3:]

@@ -112,7 +112,8 @@ class Nights(RuleBasedStateMachine):
         state = self.folder / "state"
         newest = snapshots.folders(state / "snapshots")[-1]
         saved = {record.id: record.payload for _, record in snapshots.records(newest)}
-        archived = {e.id: e.before for e in archive.edits_of(state / "archive.jsonl", newest.name)}
+        edits = archive.sound_edits(state / "archive.jsonl", pytest.fail, newest.name)
+        archived = {edit.id: edit.before for _, edit in edits}
         assert saved == self.notes()
         for note in {*delete, *(record.id for record in put)} & saved.keys():
             assert archived[note].payload == saved[note]

@@ -12,6 +12,7 @@ from memclean.core.files import private_folder, write_json
 from memclean.core.plans import Change, Kind
 from memclean.core.records import Table
 from memclean.core.report import Report, document
+from memclean.vault.mending import rebuild_if_lost, set_aside_if_damaged
 from memclean.vault.retention import prune
 from memclean.vault.writer import Work
 
@@ -24,13 +25,16 @@ def started(
 ) -> Iterator[Report]:
     """Yield the report of a run that has done nothing yet."""
     with workspace.exclusive():
+        if command in _WAYS_BACK:  # any other run would rather stop than lose vetoes and verdicts
+            set_aside_if_damaged(workspace.state, workspace.warn)
+        rebuild_if_lost(workspace.state, workspace.warn)
         if recover and not dry_run:
             workspace.writer.finish_interrupted()
         for run in workspace.journal.unfinished() if dry_run else ():
             workspace.warn(f"run {run} was interrupted; the next real run finishes it")
         if workspace.store.collection == OPENMEMORY and command not in _WAYS_BACK:
             raise openmemory_refusal()
-        run = workspace.journal.new_run(command)
+        run = workspace.journal.new_run(command, dry_run=dry_run)
         try:
             yield Report(
                 run,
@@ -75,5 +79,5 @@ def finished(workspace: Workspace, report: Report) -> Report:
     }
     journal.summarise(report.run, summary)
     if not report.dry_run:
-        prune(state, workspace.settings.retention, journal.unfinished())
+        prune(state, workspace.settings.retention, journal.runs())
     return report

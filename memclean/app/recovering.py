@@ -1,22 +1,24 @@
 """snapshot, undo, restore and vetoes."""
 
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 
 from memclean.app.recording import finished, shown, started
 from memclean.app.workspace import Workspace
 from memclean.core.errors import MemcleanError, UsageError
-from memclean.core.notes import text_of
-from memclean.core.plans import Change
+from memclean.core.notes import key_of, text_of
+from memclean.core.plans import Cause, Change
 from memclean.core.records import Table
 from memclean.core.report import Report
 from memclean.core.vetoes import Veto
+from memclean.stores.base import View
 from memclean.vault import snapshots
-from memclean.vault.journal import Row
+from memclean.vault.journal import Journal, Row, Status
+from memclean.vault.past import Past
 from memclean.vault.restoring import Restoration, only_as_shown
 from memclean.vault.snapshots import Snapshot
-from memclean.vault.undoing import Past, prepare_undo
+from memclean.vault.undoing import prepare_undo
 from memclean.vault.writer import Work
 
 # Sees a preview, and the differences that were not memclean's doing; raises to refuse.
@@ -38,37 +40,67 @@ def undo(
     if run and note:
         raise UsageError("give --run or --note, not both")
     with started(workspace, "undo", dry_run=dry_run, recover=False) as report:
-        if not dry_run:
-            interrupted = workspace.writer.cancel_interrupted()
-            run = run or interrupted
-        past = Past(workspace.journal, workspace.state.archive)
-        prepare = partial(prepare_undo, past=past, rows=_rows_to_undo(workspace, past, run, note))
+        writer, runs = workspace.writer, workspace.journal.runs()
+        interrupted = next((each for each in runs if each.status is Status.PENDING), None)
+        # An interrupted undo is finished. Any other run is cancelled, and is the one to undo.
+        finish = bool(interrupted and interrupted.command == "undo" and interrupted.id != run)
+        past, resumed = writer.rehearse(finish=finish)
+        asked = str(key_of([run, note, workspace.settings.user]))
+        named = run or (interrupted.id if interrupted and not finish else None)
+        target = _cut_short(past.journal, asked) or _target(workspace, past, named, note)
         report = replace(report, notes_before=workspace.count_notes())
+        if not dry_run:
+            workspace.journal.summarise(report.run, {"asked": asked, "undoes": target})
+            resumed = writer.finish_interrupted() if finish else []
+            writer.cancel_interrupted()
+            past = writer.past
+        user = workspace.settings.user
+        rows = [r for r in past.live("run", [target]) if note in (None, r.id)]
+        prepare = partial(_undo_whole, past=past, rows=[r for r in rows if user in (None, r.user)])
         if dry_run:
             with workspace.store.read() as view:
-                return finished(workspace, _with_work(report, prepare(view)))
-        return finished(
-            workspace, _with_work(report, workspace.writer.commit(report.run, "undo", prepare))
-        )
+                work = prepare(view)
+        else:
+            work = writer.commit(report.run, "undo", prepare)
+        return finished(workspace, _with_work(report, replace(work, edits=resumed + work.edits)))
 
 
-def _rows_to_undo(workspace: Workspace, past: Past, run: str | None, note: str | None) -> list[Row]:
-    journal, user = workspace.journal, workspace.settings.user
+def _cut_short(journal: Journal, asked: str) -> str | None:
+    """If the same undo was asked for last and never reported, return the run that it was for."""
+    for run in reversed(journal.runs()):
+        if run.summary.get("dry_run"):
+            continue
+        if "notes_after" in run.summary or (run.command != "undo" and journal.steps(run.id)):
+            break
+        if "undoes" in run.summary:
+            return str(run.summary["undoes"]) if run.summary["asked"] == asked else None
+    return None
+
+
+def _target(workspace: Workspace, past: Past, run: str | None, note: str | None) -> str:
+    """Return the run to take back, in whole or for the one note."""
+    journal = past.journal
     if note:
         # Asking twice must not remove the note that the first undo brought back.
         going_back = {each.id for each in journal.runs() if each.command in ("undo", "restore")}
         live = past.live("id", [note])
-        rows = [row for row in live if row.run not in going_back or not row.after][-1:]
-        if not rows:
-            raise MemcleanError(f"no run has a change to note {note!r} that could be undone")
-    else:
-        run = run or journal.last_undoable(user)
-        if run is None:
-            raise MemcleanError(f"there is no run to undo in {workspace.state.path}")
-        if run not in {known.id for known in journal.runs()}:
-            raise MemcleanError(f"there is no run {run!r}; `memclean status` lists the latest")
-        rows = past.live("run", [run])
-    return [row for row in rows if user in (None, row.user)]
+        if rows := [row for row in live if row.run not in going_back or not row.after]:
+            return rows[-1].run
+        raise MemcleanError(f"no run has a change to note {note!r} that could be undone")
+    run = run or journal.last_undoable(workspace.settings.user)
+    if run is None:
+        raise MemcleanError(f"there is no run to undo in {workspace.state.path}")
+    if run not in {known.id for known in journal.runs()}:
+        raise MemcleanError(f"there is no run {run!r}; `memclean status` lists the latest")
+    return run
+
+
+def _undo_whole(view: View, past: Past, rows: Sequence[Row]) -> Work:
+    """A survivor must not get its old text back while a note that it absorbed stays away."""
+    work = prepare_undo(view, past, rows)
+    if lost := [skip.reason for skip in work.skipped if skip.cause is Cause.DAMAGED]:
+        raise MemcleanError(lost[0])
+    return work
 
 
 def restore(
@@ -82,7 +114,7 @@ def restore(
     """Put back what a snapshot holds."""
     with started(workspace, "restore", dry_run=dry_run, recover=False) as report:
         folder = snapshots.find(workspace.state.snapshots, snapshot)
-        past = Past(workspace.journal, workspace.state.archive)
+        past = workspace.writer.rehearse(finish=False)[0] if dry_run else workspace.writer.past
         restoration = Restoration(folder, past, workspace.selection, exact=exact)
         if restoration.snapshot.keeps_vectors != workspace.store.keeps_vectors:
             raise MemcleanError(
@@ -127,10 +159,11 @@ def vetoes(workspace: Workspace, clear: Collection[str]) -> VetoList:
         if unknown := set(cleared) - set(known):
             raise MemcleanError(f"there is no veto {min(unknown)!r}")
         journal.clear_vetoes(map(int, cleared))
-    left = [veto for name, veto in known.items() if name not in cleared]
+        left = [veto for name, veto in known.items() if name not in cleared]
+        named = {note for veto in left for note in (*veto.notes, *veto.others)}
+        texts = {row.id: row.detail["text"] for row in journal.rows("id", named)}
     with workspace.store.read() as view:
-        stored = view.fetch(Table.NOTES, {note for veto in left for note in veto.notes})
-    texts = {note: text_of(record.payload) for note, record in stored.items()}
+        texts |= {note: text_of(r.payload) for note, r in view.fetch(Table.NOTES, named).items()}
     return VetoList(left, list(map(int, cleared)), texts)
 
 

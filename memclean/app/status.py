@@ -11,7 +11,7 @@ from memclean.core.notes import lookup
 from memclean.core.plans import REMOVALS
 from memclean.core.times import parse_time
 from memclean.vault import snapshots
-from memclean.vault.journal import Status, run_time
+from memclean.vault.journal import Status
 
 _DAYS = 7
 _RUNS = 5
@@ -37,13 +37,14 @@ def status(workspace: Workspace) -> Overview:
         workspace.census(view)
         born = {n: lookup(p, "created_at") for n, p in view.payloads() if p in workspace.selection}
     notes, removals = len(born), Counter[date]()
+    run_days = {run.id: run.time.date() for run in workspace.journal.runs()}
     for row in workspace.journal.all_rows():
         if (
             row.kind in REMOVALS
             and row.status is Status.DONE
             and workspace.settings.user in (None, row.user)
         ):
-            removals[run_time(row.run).date()] += 1
+            removals[run_days[row.run]] += 1
             born.setdefault(row.id, row.detail["created"])
     times = filter(None, map(parse_time, born.values()))
     arrivals = Counter(time.astimezone(UTC).date() for time in times if time.year > 1)

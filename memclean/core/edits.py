@@ -7,6 +7,7 @@ from typing import Any
 
 from memclean.core.files import plain
 from memclean.core.formats import load
+from memclean.core.notes import digest_of
 from memclean.core.plans import Change
 from memclean.core.records import Record, Table
 
@@ -38,7 +39,7 @@ class Edit:
         return bool(self.before) and self.record.own_text != (self.after and self.after.own_text)
 
     def to_json(self) -> dict[str, Any]:
-        return {
+        data = {
             **plain(self.change),
             "table": self.table,
             "before": self.before and self.before.to_json(),
@@ -46,6 +47,7 @@ class Edit:
             "guards": self.guards,
             "reverts": self.reverts,
         }
+        return data | {"checksum": checksum(data)}
 
     @classmethod
     def from_json(cls, data: dict[str, Any]) -> Edit:
@@ -57,3 +59,8 @@ class Edit:
             data["guards"],
             tuple(data["reverts"]),
         )
+
+
+def checksum(data: dict[str, Any]) -> str:
+    """Fingerprint an edit's records whole: the journal's fingerprints leave the vectors out."""
+    return digest_of({side: data[side] for side in ("before", "after")})

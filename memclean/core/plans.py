@@ -92,6 +92,7 @@ class Cause(StrEnum):
     BUDGET = "budget"
     BATCH_PENDING = "batch_pending"
     MOVED = "moved"
+    DAMAGED = "damaged"
     MAX_REMOVE = "max_remove"
     EXAM = "exam"
     WATCH_PAUSED = "watch_paused"

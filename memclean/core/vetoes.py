@@ -11,8 +11,9 @@ from memclean.core.plans import Cause, Hold, Kind
 class Veto:
     """A change that the user reversed or rejected.
 
-    It bars changes among `notes`, and between them and `others`. With one note and no others, it
-    bars a change of that `kind` to the note alone. With `watch`, it pauses that watch at `text`.
+    It bars changes among `notes`, and between `others` and those of them that were `returned`
+    (all, if it names none). With one note and no others, it bars a change of that `kind` to the
+    note alone. With `watch`, it pauses that watch at `text`.
     """
 
     notes: tuple[str, ...]
@@ -23,6 +24,7 @@ class Veto:
     user: str = ""
     run: str = ""
     id: int = 0
+    returned: tuple[str, ...] = ()
 
 
 class Vetoes:
@@ -33,9 +35,10 @@ class Vetoes:
             if veto.watch:
                 self.paused[veto.watch, veto.text] = veto
                 continue
-            members = frozenset((*veto.notes, *veto.others))
+            among, returned = frozenset(veto.notes), frozenset(veto.returned or veto.notes)
+            wider = among.union(veto.others)
             for note_id in veto.notes:
-                self._covering[note_id].append((veto, members))
+                self._covering[note_id].append((veto, wider if note_id in returned else among))
 
     def between(self, a: str, b: str) -> Hold | None:
         for one, other in ((a, b), (b, a)):

@@ -35,7 +35,7 @@ def render_page(report: Report, runs: Sequence[Run], arguments: Sequence[str]) -
     return environment.get_template("page.html").render(
         report=report,
         summary=summary(report),
-        time=run_time(report.run),
+        time=next((run.time for run in runs if run.id == report.run), run_time(report.run)),
         changes=sorted(report.changes, key=lambda change: change.id not in doubtful),
         doubtful=doubtful,
         skipped=by_cause(report.skipped),
@@ -51,7 +51,7 @@ def _charts(runs: Sequence[Run]) -> dict[str, str]:
     for run in runs:
         if run.summary.get("dry_run") or not run.summary.get("whole_store"):
             continue
-        time = run_time(run.id)
+        time = run.time
         sizes["before"].append((time, run.summary["notes_before"]))
         sizes["after"].append((time, run.summary["notes_after"]))
         if exam := run.summary["exam"]:

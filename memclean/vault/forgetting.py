@@ -98,6 +98,7 @@ def erase(state: StateFolder, erasure: Erasure) -> None:
     """The archive and snapshots go last: after a crash they tell the next try what to erase."""
     for leftover in [*state.path.glob(".*.partial"), *state.reports.glob(".*.partial")]:
         leftover.unlink()
+    state.damaged_file.unlink(missing_ok=True)
     for folder in [state.plans, *state.snapshots.glob("*.partial")]:
         shutil.rmtree(folder, ignore_errors=True)
     for draft in drafts_of(Path(state.identity)):  # a copy of the whole file, left by a kill

@@ -2,13 +2,13 @@
 
 import uuid
 from collections.abc import Iterable
+from datetime import UTC, datetime
 from pathlib import Path
 
 from memclean.core.edits import Edit
 from memclean.core.notes import lookup, text_of
 from memclean.core.records import Table
 from memclean.stores.sqlite_files import existing_database
-from memclean.vault.journal import run_time
 
 _INSERT = """
     INSERT OR IGNORE INTO history (id, memory_id, old_memory, new_memory, event, created_at,
@@ -28,7 +28,7 @@ def append_history(path: Path, run: str, edits: Iterable[Edit]) -> None:
         created, actor, role = (
             lookup(edit.record.payload, key) for key in ("created_at", "actor_id", "role")
         )
-        now = run_time(run).isoformat()
+        now = datetime.now(UTC).isoformat()
         rows.append((row_id, edit.id, old, new, event, created, now, new is None, actor, role))
     with existing_database(path) as database, database:
         database.executemany(_INSERT, rows)

@@ -9,7 +9,7 @@ from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime, timedelta
 from enum import StrEnum
-from typing import Any, Literal
+from typing import Any, Literal, NamedTuple
 
 from memclean.core.edits import Edit
 from memclean.core.files import plain
@@ -50,12 +50,28 @@ class Row:
         return str(self.detail.get("own_text", self.detail["text"]))
 
 
+class Step(NamedTuple):
+    """The fingerprints of one edit, of a note or an entity."""
+
+    table: Table
+    id: str
+    before: str
+    after: str
+    reverts: tuple[str, ...] = ()  # only the archive knows them
+
+
 @dataclass(frozen=True)
 class Run:
     id: str
     command: str
     status: Status
     summary: dict[str, Any]
+
+    @property
+    def time(self) -> datetime:
+        """What the clock said. Ids only go up, so they stay ahead once it has jumped forward."""
+        clock = self.summary.get("started")
+        return datetime.fromisoformat(clock) if clock else run_time(self.id)
 
 
 def is_run_id(name: str) -> bool:
@@ -70,24 +86,38 @@ class Journal:
     def __init__(self, database: sqlite3.Connection) -> None:
         self._database = database
 
-    def new_run(self, command: str) -> str:
+    def copy(self) -> Journal:
+        """Return a copy in memory, to try things on."""
+        copy = Journal(sqlite3.connect(":memory:"))
+        self.overwrite(copy)
+        return copy
+
+    def overwrite(self, other: Journal) -> None:
+        self._database.backup(other._database)
+
+    def close(self) -> None:
+        self._database.close()
+
+    def new_run(self, command: str, *, dry_run: bool = False) -> str:
         """Name a run by its time, but always after the last: a Pi's clock can jump back."""
-        moment = datetime.now(UTC)
+        moment = clock = datetime.now(UTC)
         (last,) = self._database.execute("SELECT max(id) FROM runs").fetchone()
         if last:
             moment = max(moment, run_time(last) + timedelta(microseconds=1))
         run = moment.strftime(_RUN_ID)
-        with self._database:
-            self._database.execute(
-                "INSERT INTO runs VALUES (?, ?, ?, '{}')", [run, command, Status.DONE]
-            )
+        self.add_run(run, command, {"started": clock.isoformat(), "dry_run": dry_run})
         return run
 
-    def summarise(self, run: str, summary: dict[str, Any]) -> None:
+    def add_run(self, run: str, command: str, summary: dict[str, Any]) -> None:
+        row = [run, command, Status.DONE, json.dumps(summary)]
         with self._database:
-            self._database.execute(
-                "UPDATE runs SET summary = ? WHERE id = ?", [json.dumps(summary), run]
-            )
+            self._database.execute("INSERT INTO runs VALUES (?, ?, ?, ?)", row)
+
+    def summarise(self, run: str, more: dict[str, Any]) -> None:
+        (known,) = self._database.execute("SELECT summary FROM runs WHERE id = ?", [run]).fetchone()
+        summary = json.dumps(json.loads(known) | more)
+        with self._database:
+            self._database.execute("UPDATE runs SET summary = ? WHERE id = ?", [summary, run])
 
     def runs(self) -> list[Run]:
         rows = self._database.execute("SELECT * FROM runs ORDER BY id")
@@ -108,7 +138,7 @@ class Journal:
             self._database.execute("UPDATE runs SET status = ? WHERE id = ?", [Status.PENDING, run])
             self.add_vetoes(run, vetoes)
 
-    def end(self, run: str, landed: Sequence[Edit]) -> None:
+    def end(self, run: str, landed: Sequence[Edit | Step]) -> None:
         """Close a run: what has not landed by now never will."""
         mark = "UPDATE edits SET status = ? WHERE run = ? AND tbl = ? AND id = ?"
         with self._database:
@@ -127,6 +157,10 @@ class Journal:
         """Return the edits of notes whose `column` has one of the values, oldest first."""
         condition = f"{column} IN (SELECT value FROM json_each(?))"
         return list(self._select(condition, json.dumps([*values])))
+
+    def steps(self, run: str) -> list[Step]:
+        query = "SELECT tbl, id, before, after FROM edits WHERE run = ?"
+        return [Step(Table(table), *rest) for table, *rest in self._database.execute(query, [run])]
 
     def all_rows(self) -> Iterator[Row]:
         return self._select("true")
@@ -155,11 +189,12 @@ class Journal:
         return [replace(load(Veto, json.loads(body), "a veto"), id=number) for number, body in rows]
 
     def add_vetoes(self, run: str, vetoes: Iterable[Veto]) -> None:
+        """A command that is repeated after a crash adds none twice."""
+        new = dict.fromkeys(vetoes)
+        standing = {replace(veto, run="", id=0) for veto in self.vetoes()} if new else set()
+        rows = ((v.user, json.dumps(plain(replace(v, run=run)))) for v in new if v not in standing)
         with self._database:
-            self._database.executemany(
-                "INSERT INTO vetoes VALUES (NULL, ?, ?)",
-                ((veto.user, json.dumps(plain(replace(veto, run=run)))) for veto in vetoes),
-            )
+            self._database.executemany("INSERT INTO vetoes VALUES (NULL, ?, ?)", rows)
 
     def clear_vetoes(self, ids: Iterable[int]) -> None:
         with self._database:

@@ -8,13 +8,16 @@ from pathlib import Path
 from memclean.core.edits import Edit
 from memclean.core.notes import Payload
 from memclean.core.paging import pages
+from memclean.core.plans import Cause
 from memclean.core.records import Record, Table, digest
 from memclean.core.selection import Selection
 from memclean.stores.base import View
 from memclean.vault import snapshots
 from memclean.vault.journal import Row, Status
 from memclean.vault.links import entity_edit, links, with_links
-from memclean.vault.undoing import Past, prepare_undo, reversal, vetoes_for
+from memclean.vault.past import Past
+from memclean.vault.undoing import prepare_undo, reversal
+from memclean.vault.vetoing import vetoes_for
 from memclean.vault.writer import Work, moved
 
 _PAGE = 2000
@@ -44,8 +47,8 @@ class Restoration:
             if row.run >= self.snapshot.id and row.status is not Status.SKIPPED:
                 later_rows[row.id].append(row)
         work = Work([self._edit(each, later_rows[_id(each)]) for each in differences])
-        live = (row for rows in later_rows.values() for row in rows if row.status is Status.DONE)
-        work.vetoes = vetoes_for(map(self._past.edit, live))
+        live = [row for rows in later_rows.values() for row in rows if row.status is Status.DONE]
+        work.vetoes = vetoes_for(self._past, live)
         if not self._exact:
             # A note that goes back to its old text no longer holds what it absorbed since.
             reworded = {e.id for e in work.edits if e.rewords}
@@ -53,6 +56,7 @@ class Restoration:
             orphans = prepare_undo(view, self._past, [row for row in rows if row.id not in held])
             work.edits += [e for e in orphans.edits if e.table is Table.NOTES and e.id not in held]
             work.vetoes += orphans.vetoes
+            work.skipped += [skip for skip in orphans.skipped if skip.cause is Cause.DAMAGED]
         work.edits += self._entities(view, held)
         return work
 
@@ -101,7 +105,8 @@ def only_as_shown(work: Work, shown: Work) -> Work:
     for edit in work.edits:
         unchanged = edit.table is Table.ENTITIES or agreed.get(edit.id) == digest(edit.before)
         (kept if unchanged else late).append(edit)
-    return replace(work, edits=kept, skipped=[moved(edit.id, edit.change.text) for edit in late])
+    skipped = work.skipped + [moved(edit.id, edit.change.text) for edit in late]
+    return replace(work, edits=kept, skipped=skipped)
 
 
 def _id(difference: Difference) -> str:

@@ -9,7 +9,7 @@ from datetime import datetime, timedelta
 from memclean.core.errors import MemcleanError
 from memclean.vault import snapshots
 from memclean.vault.folder import StateFolder
-from memclean.vault.journal import is_run_id, run_time
+from memclean.vault.journal import Run, Status, is_run_id, run_time
 
 # Someone trying settings runs many times in a day, and may want the state before the first.
 _KEEP_ALL = timedelta(days=1)
@@ -24,10 +24,15 @@ class Retention:
     monthly: int
 
 
-def runs_to_keep(runs: Iterable[str], retention: Retention) -> set[str]:
-    """Keep the last day's runs, and the newest of each of the last days, weeks and months."""
-    times = {run: run_time(run) for run in sorted(runs)}
-    kept = {run for run, time in times.items() if max(times.values()) - time < _KEEP_ALL}
+def runs_to_keep(runs: Iterable[str], retention: Retention, known: Iterable[Run] = ()) -> set[str]:
+    """Keep the last day's runs, and the newest of each of the last days, weeks and months.
+
+    Ids give the order, and the `known` runs what the clock said, which may have been wrong.
+    """
+    clock = {run.id: run.time for run in known}
+    times = {run: clock.get(run) or run_time(run) for run in sorted(runs)}
+    last = max(times, default="")
+    kept = {run for run, time in times.items() if abs(times[last] - time) < _KEEP_ALL}
     periods: list[tuple[int, Callable[[datetime], Hashable]]] = [
         (retention.daily, datetime.date),
         (retention.weekly, lambda time: time.isocalendar()[:2]),
@@ -35,17 +40,18 @@ def runs_to_keep(runs: Iterable[str], retention: Retention) -> set[str]:
     ]
     for count, period in periods:
         newest = {period(time): run for run, time in times.items()}
-        kept.update(list(newest.values())[::-1][:count])
+        kept.update(sorted(newest.values(), reverse=True)[:count])
     return kept
 
 
-def prune(state: StateFolder, retention: Retention, unfinished: Collection[str]) -> None:
+def prune(state: StateFolder, retention: Retention, runs: Collection[Run]) -> None:
     reasons = {}
     for folder in snapshots.folders(state.snapshots):
         with suppress(MemcleanError):  # a damaged one is for the user to look at
             reasons[folder.name] = snapshots.describe(folder).reason
     automatic = {run for run, reason in reasons.items() if reason != "snapshot"}
-    kept = runs_to_keep(automatic, retention) | set(unfinished)
+    kept = runs_to_keep(automatic, retention, runs)
+    kept |= {run.id for run in runs if run.status is Status.PENDING}
     with suppress(MemcleanError):
         kept.add(snapshots.find(state.snapshots, "latest").name)
     for run in automatic - kept:
@@ -53,7 +59,7 @@ def prune(state: StateFolder, retention: Retention, unfinished: Collection[str])
         shutil.rmtree((state.snapshots / run).rename(state.snapshots / f"{run}.partial"))
     found = (*state.reports.glob("*.*"), *state.plans.glob("*.*"))
     files = [file for file in found if is_run_id(file.stem)]
-    kept |= runs_to_keep({file.stem for file in files}, retention)
+    kept |= runs_to_keep({file.stem for file in files}, retention, runs)
     for file in files:
         if file.stem not in kept:
             file.unlink()

@@ -8,6 +8,7 @@ import shutil
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
+from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any
 
@@ -25,7 +26,7 @@ from memclean.core.formats import FORMAT, load, read_versioned
 from memclean.core.records import Record, Table
 from memclean.core.selection import Selection
 from memclean.stores.base import Store, View
-from memclean.vault.journal import is_run_id, run_time
+from memclean.vault.journal import is_run_id
 
 _MANIFEST = "manifest.json"
 _SAFETY_NETS = ("undo", "restore")
@@ -61,7 +62,7 @@ def take(
         contents = write_records(draft, records)
         snapshot = Snapshot(
             run,
-            run_time(run).isoformat(),
+            datetime.now(UTC).isoformat(),
             reason,
             store.identity,
             selection,

@@ -17,7 +17,8 @@ from memclean.vault import archive, snapshots
 from memclean.vault.folder import StateFolder
 from memclean.vault.history import append_history
 from memclean.vault.hooks import Hooks
-from memclean.vault.journal import Journal
+from memclean.vault.journal import Journal, Step
+from memclean.vault.past import Past
 
 
 @dataclass
@@ -65,31 +66,64 @@ class Writer:
             snapshots.take(state.snapshots, run, command, store, session, self.selection)
             archive.append(state.archive, run, work.edits)
             self._journal.begin(run, work.edits, work.vetoes)
-            landed = _write(session, work.edits)
-        self._close(run, landed)
+            earlier, waiting = _survey(session, work.edits)
+            _write(session, waiting)
+        self._close(run, landed := earlier + waiting)
         made = {id(edit) for edit in landed}
         late = (e for e in work.edits if id(e) not in made and e.table is Table.NOTES)
         return Work(landed, work.skipped + [moved(e.id, e.change.text) for e in late], snapshot=run)
 
-    def finish_interrupted(self) -> None:
+    @property
+    def past(self) -> Past:
+        return Past(self._journal, self.state.archive, self.warn)
+
+    def finish_interrupted(self) -> list[Edit]:
+        """Make the edits that an interrupted run had left, and return them."""
+        made = []
         for run in self._journal.unfinished():
-            edits = archive.edits_of(self.state.archive, run)
+            if (edits := self.past.whole_run(run)) is None:
+                self._cancel(run, ", whose records in the archive are missing or altered")
+                continue
             with self._session() as session:
-                landed = _write(session, edits)
-            self._close(run, landed)
+                earlier, waiting = _survey(session, edits)
+                _write(session, waiting)
+            self._close(run, earlier + waiting)
             self.warn(f"finished the interrupted run {run}")
+            made += waiting
+        return made
 
-    def cancel_interrupted(self) -> str | None:
-        """Close an interrupted run with just what it had written, and return its id."""
-        run = None
+    def cancel_interrupted(self) -> None:
+        """Close an interrupted run with just what it had written."""
         for run in self._journal.unfinished():
-            self._close(run, self._landed(run))
-            self.warn(f"cancelled the rest of the interrupted run {run}")
-        return run
+            self._cancel(run)
 
-    def _landed(self, run: str) -> list[Edit]:
+    def rehearse(self, *, finish: bool) -> tuple[Past, list[Edit]]:
+        """Return the past as finishing or cancelling would leave it, and the edits to be made."""
+        if not (runs := self._journal.unfinished()):
+            return self.past, []
+        journal, made = self._journal.copy(), []
+        for run in runs:
+            edits = self.past.whole_run(run) if finish else None
+            with self.store.read() as view:
+                waiting = _survey(view, edits)[1] if edits else []
+            journal.end(run, [*self._landed(run), *waiting])
+            made += waiting
+        return Past(journal, self.state.archive, self.warn), made
+
+    def _cancel(self, run: str, why: str = "") -> None:
+        self._close(run, self._landed(run))
+        self.warn(f"cancelled the rest of the interrupted run {run}{why}")
+
+    def _landed(self, run: str) -> list[Edit | Step]:
+        """Go by the journal, which is enough if the archive is lost."""
+        steps, archived = self._journal.steps(run), self.past.archived(run)
         with self.store.read() as view:
-            return _survey(view, archive.edits_of(self.state.archive, run))[0]
+            current = {t: view.fetch(t, {s.id for s in steps if s.table is t}) for t in Table}
+        return [
+            archived.get((step.table, step.id), step)
+            for step in steps
+            if step.before != digest(current[step.table].get(step.id)) == step.after
+        ]
 
     @contextmanager
     def _session(self) -> Iterator[Session]:
@@ -108,10 +142,10 @@ class Writer:
                         self._journal.end(run, [])
             raise
 
-    def _close(self, run: str, landed: Sequence[Edit]) -> None:
+    def _close(self, run: str, landed: Sequence[Edit | Step]) -> None:
         if self.history:
             try:
-                append_history(self.history, run, landed)
+                append_history(self.history, run, (e for e in landed if isinstance(e, Edit)))
             except MemcleanError as error:
                 self.warn(f"Mem0's history was not updated: {error}")
         self._journal.end(run, landed)
@@ -141,13 +175,11 @@ def _survey(view: View, edits: Sequence[Edit]) -> tuple[list[Edit], list[Edit]]:
     return landed, [edit for edit in waiting if id(edit.change) in allowed]
 
 
-def _write(session: Session, edits: Sequence[Edit]) -> list[Edit]:
-    """Check once more and write: returning notes first, then survivors, then deletions."""
-    landed, waiting = _survey(session, edits)
+def _write(session: Session, waiting: list[Edit]) -> None:
+    """Write returning notes first, then survivors, then deletions."""
     waiting.sort(key=lambda edit: edit.before is not None)
     for table in Table:
         put = [edit.after for edit in waiting if edit.table is table and edit.after]
         delete = [edit.id for edit in waiting if edit.table is table and not edit.after]
         if put or delete:
             session.write(table, put, delete)
-    return landed + waiting
