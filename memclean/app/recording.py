@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import replace
 from sqlite3 import Error as DatabaseError
+from sqlite3 import OperationalError
 
 from memclean.app.census import OPENMEMORY, openmemory_refusal
 from memclean.app.workspace import Workspace
@@ -14,6 +15,7 @@ from memclean.core.records import Table
 from memclean.core.report import Report, document
 from memclean.vault.mending import rebuild_if_lost, set_aside_if_damaged
 from memclean.vault.retention import prune
+from memclean.vault.upkeep import age_shelves, compact
 from memclean.vault.writer import Work
 
 _WAYS_BACK = ("snapshot", "restore", "undo")
@@ -59,7 +61,19 @@ def shown(work: Work) -> tuple[Change, ...]:
     return tuple(change for change in notes if change.kind is not Kind.UPDATED)
 
 
+def _shrink_caches(workspace: Workspace, *, dry_run: bool) -> None:
+    """This needs room for a second copy, and the run's changes are made by now."""
+    try:
+        if not dry_run:
+            age_shelves(workspace.state.database, workspace.settings.user)
+        compact(workspace.state.database)
+    except OperationalError as error:
+        workspace.warn(f"{workspace.state.database_file} was not made smaller: {error}")
+
+
 def finished(workspace: Workspace, report: Report) -> Report:
+    if report.command == "clean":
+        _shrink_caches(workspace, dry_run=report.dry_run)
     report = replace(
         report, warnings=tuple(workspace.warnings), agent_stopped=workspace.state.debt.exists()
     )

@@ -3,6 +3,7 @@
 from collections.abc import Collection
 from heapq import nsmallest
 
+from memclean.cleaning.floods import flood_pairs
 from memclean.cleaning.neighbours import Search, find_pairs
 from memclean.cleaning.planning.draft import Draft
 from memclean.cleaning.planning.duplicates import exact_groups
@@ -54,6 +55,7 @@ class Candidates:
         asks = _open_asks(draft, notes, Turn.BEFORE_PAIRS)
         found = {pair.key: pair for pair in self.pairs(draft)}
         found |= {key: found.get(key, p)._replace(worth=1.0) for key, p in draft.needs.items()}
+        found |= {pair.key: pair for pair in flood_pairs(self._scope, draft)}
         outdated = {older.key for older, _, verdict in draft.conflicts() if not verdict.echo}
         pairs = [
             pair._replace(worth=pair.worth * _ALREADY_OUTDATED)

@@ -18,6 +18,7 @@ class Pass(StrEnum):
     """The search that brought two notes together, likeliest first."""
 
     EXACT = "exact"
+    FLOOD = "flood"  # in later rounds only
     TWINS = "twins"
     NEAR = "near"
     NEIGHBOURHOOD = "neighbourhood"

@@ -55,7 +55,8 @@ class VectorShelf(Protocol):
 
     def load(self, scope: Scope, texts: Iterable[str]) -> dict[str, Vector]: ...
 
-    def save(self, vectors: Mapping[tuple[Scope, str], Vector]) -> None: ...
+    def save(self, vectors: Mapping[tuple[Scope, str], Vector]) -> dict[tuple[Scope, str], Vector]:
+        """Return the vectors as they will be loaded."""
 
     def keep_only(self, scope: Scope, texts: Iterable[str]) -> None: ...
 
@@ -84,8 +85,7 @@ class SentenceEmbedder:
         }
         if missing := {(note.scope, note.text) for note in notes} - known.keys():
             for fresh in self._embedded(sorted(missing, key=lambda key: (len(key[1]), key))):
-                self.shelf.save(fresh)
-                known |= fresh
+                known |= self.shelf.save(fresh)
             if self.model != DEFAULT_EMBEDDER:
                 gc.collect()  # a library's model has cycles, and the judge needs the room
         return [known[note.scope, note.text] for note in notes]

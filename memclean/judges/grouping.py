@@ -5,7 +5,8 @@ from collections.abc import Iterator, Sequence
 from itertools import islice
 
 from memclean.core.notes import Note
-from memclean.core.verdicts import Ask, Pair, Request, Turn
+from memclean.core.paging import pages
+from memclean.core.verdicts import Ask, Pair, Pass, Request, Turn
 from memclean.judges import dialogue
 
 GROUP_SIZE = 60
@@ -23,6 +24,9 @@ def groups(work: Sequence[Request], failures: int, room: int, *, whole: bool) ->
         size = max(2, min(GROUP_SIZE >> failures, half)) if failures else GROUP_SIZE
         if not whole and _unsifted(part):
             requests += first_sight(part, size, room)
+        elif not whole and (flood := [p for p in part.pairs if p.found_by is Pass.FLOOD]):
+            for page in pages(flood, size - 1):  # all at once: they share one note
+                requests += clusters(Request(tuple(page), (), part.questions), size, room)
         else:
             most = None if whole else max(_ROUND, len(part.notes) // GROUP_SIZE)
             requests += islice(_Seating(part, size, room).requests(), most)

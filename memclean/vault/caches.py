@@ -14,7 +14,7 @@ import numpy as np
 from memclean.core.files import plain
 from memclean.core.formats import load
 from memclean.core.notes import Note, Scope
-from memclean.core.records import Vector
+from memclean.core.records import Vector, unit
 from memclean.core.times import parse_time
 from memclean.core.verdicts import (
     Ask,
@@ -26,12 +26,13 @@ from memclean.core.verdicts import (
     Request,
     Verdict,
 )
+from memclean.vault.packs import findings_on, repack
 
 
 class _Row(IntEnum):
     VERDICT = 0
     FAILURES = 3
-    NOTE_VERDICT = 4  # 1 and 2 are of earlier judges, and are never read
+    NOTE_VERDICT = 4
 
 
 def _shelf(database: sqlite3.Connection, model: str, scope: Scope) -> int:
@@ -40,7 +41,18 @@ def _shelf(database: sqlite3.Connection, model: str, scope: Scope) -> int:
     if found:
         return int(found[0])
     with database:
-        return database.execute("INSERT INTO shelves VALUES (NULL, ?, ?)", key).lastrowid or 0
+        return database.execute("INSERT INTO shelves VALUES (NULL, ?, ?, 0)", key).lastrowid or 0
+
+
+def _use(database: sqlite3.Connection, shelf: int) -> None:
+    """Keep `age_shelves` from dropping it. The caller commits."""
+    database.execute("UPDATE shelves SET idle = 0 WHERE id = ? AND idle", [shelf])
+
+
+def drop_shelf(database: sqlite3.Connection, shelf: int) -> None:
+    for table in ("findings", "packs", "vectors"):
+        database.execute(f"DELETE FROM {table} WHERE shelf = ?", [shelf])
+    database.execute("DELETE FROM shelves WHERE id = ?", [shelf])
 
 
 @lru_cache(maxsize=4096)
@@ -71,10 +83,8 @@ class JudgeCache:
         """Return the scope's findings, and how often each piece of work has failed."""
         findings, failures = Findings(), Counter[PairKey]()
         shelf = _shelf(self._database, self._judge, scope)
-        rows = self._database.execute(
-            "SELECT kind, a, b, body FROM findings WHERE shelf = ?", [shelf]
-        )
-        for kind, a, b, body in rows:
+        _use(self._database, shelf)
+        for (kind, a, b), body in findings_on(self._database, shelf).items():
             if kind == _Row.VERDICT:
                 findings.verdicts[a, b] = _verdict(body)
             elif kind == _Row.NOTE_VERDICT:
@@ -100,11 +110,7 @@ class JudgeCache:
 
     def drop(self, scope: Scope, note_keys: Collection[int]) -> None:
         """Drop all findings on these notes."""
-        self._database.execute(
-            "WITH gone AS (SELECT value FROM json_each(:keys)) "
-            "DELETE FROM findings WHERE shelf = :shelf AND (a IN gone OR b IN gone)",
-            {"shelf": _shelf(self._database, self._judge, scope), "keys": json.dumps([*note_keys])},
-        )
+        repack(self._database, _shelf(self._database, self._judge, scope), without=note_keys)
 
     def commit(self) -> None:
         self._database.commit()
@@ -158,7 +164,7 @@ def _thaw(frozen: dict[str, Any]) -> Request:
 
 
 class VectorCache:
-    """One embedding model's vectors, by scope and text."""
+    """One embedding model's vectors, by scope and text, at half precision."""
 
     def __init__(self, database: sqlite3.Connection, model: str) -> None:
         self._database = database
@@ -168,23 +174,26 @@ class VectorCache:
         shelf = _shelf(self._database, self._model, scope)
         query = "SELECT vector FROM vectors WHERE shelf = ? AND text = ?"
         rows = ((t, self._database.execute(query, [shelf, _hashed(t)]).fetchone()) for t in texts)
-        return {text: np.frombuffer(row[0], "<f4") for text, row in rows if row}
+        return {text: _widened(row[0]) for text, row in rows if row}
 
-    def save(self, vectors: Mapping[tuple[Scope, str], Vector]) -> None:
+    def save(self, vectors: Mapping[tuple[Scope, str], Vector]) -> dict[tuple[Scope, str], Vector]:
+        """Return the vectors as later runs will load them, so that all find the same neighbours."""
+        halved = {key: vector.astype("<f2").tobytes() for key, vector in vectors.items()}
         shelves = {
             scope: _shelf(self._database, self._model, scope) for scope in {s for s, _ in vectors}
         }
         with self._database:
             self._database.executemany(
                 "INSERT OR REPLACE INTO vectors VALUES (?, ?, ?)",
-                (
-                    (shelves[scope], _hashed(text), vector.astype("<f4").tobytes())
-                    for (scope, text), vector in vectors.items()
-                ),
+                ((shelves[scope], _hashed(text), data) for (scope, text), data in halved.items()),
             )
+            for shelf in shelves.values():
+                _use(self._database, shelf)
+        return {key: _widened(data) for key, data in halved.items()}
 
     def keep_only(self, scope: Scope, texts: Iterable[str]) -> None:
         shelf = _shelf(self._database, self._model, scope)
+        _use(self._database, shelf)
         wanted = set(map(_hashed, texts))
         held = self._database.execute(
             "SELECT text FROM vectors WHERE shelf = ?", [shelf]
@@ -193,6 +202,10 @@ class VectorCache:
             "DELETE FROM vectors WHERE shelf = ? AND text = ?",
             ((shelf, text) for (text,) in held if text not in wanted),
         )
+
+
+def _widened(data: bytes) -> Vector:
+    return unit(np.frombuffer(data, "<f2").astype(np.float32))
 
 
 def _hashed(text: str) -> bytes:
@@ -207,16 +220,16 @@ def erase_user(database: sqlite3.Connection, user: str) -> None:
 
     for shelf, scope in database.execute("SELECT id, scope FROM shelves").fetchall():
         if theirs(json.loads(scope)):
-            database.execute("DELETE FROM findings WHERE shelf = ?", [shelf])
-            database.execute("DELETE FROM vectors WHERE shelf = ?", [shelf])
-            database.execute("DELETE FROM shelves WHERE id = ?", [shelf])
+            drop_shelf(database, shelf)
     for batch, requests in database.execute("SELECT id, requests FROM batches").fetchall():
         if any(theirs(request["scope"]) for request in json.loads(requests)):
             database.execute("DELETE FROM batches WHERE id = ?", [batch])
 
 
-def erase_notes(database: sqlite3.Connection, notes: Iterable[Note]) -> None:
+def erase_notes(database: sqlite3.Connection, notes: Collection[Note]) -> None:
+    shelves = database.execute("SELECT shelf FROM packs UNION SELECT shelf FROM findings")
+    for (shelf,) in shelves.fetchall():
+        repack(database, shelf, without={note.key for note in notes})
     for note in notes:
-        database.execute("DELETE FROM findings WHERE ? IN (a, b)", [note.key])
         database.execute("DELETE FROM vectors WHERE text = ?", [_hashed(note.text)])
         database.execute("DELETE FROM batches WHERE instr(requests, ?)", [json.dumps(note.id)])

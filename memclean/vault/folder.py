@@ -13,32 +13,8 @@ import platformdirs
 from memclean.core.errors import MemcleanError
 from memclean.core.files import locked, private_folder, write_json
 from memclean.core.formats import FORMAT, check_format
+from memclean.vault.schema import bring_up_to_date
 
-_SCHEMA = f"""
-BEGIN;
-CREATE TABLE IF NOT EXISTS runs (id TEXT PRIMARY KEY, command TEXT, status TEXT, summary TEXT);
-CREATE TABLE IF NOT EXISTS edits (
-    run TEXT, tbl TEXT, id TEXT, user TEXT, kind TEXT, by TEXT, before TEXT, after TEXT,
-    status TEXT, detail TEXT, PRIMARY KEY (run, tbl, id)
-);
-CREATE INDEX IF NOT EXISTS edits_by_note ON edits (id);
-CREATE INDEX IF NOT EXISTS edits_by_survivor ON edits (by);
-CREATE INDEX IF NOT EXISTS edits_by_user ON edits (user);
-CREATE TABLE IF NOT EXISTS vetoes (id INTEGER PRIMARY KEY AUTOINCREMENT, user TEXT, body TEXT);
-CREATE TABLE IF NOT EXISTS shelves (
-    id INTEGER PRIMARY KEY, model TEXT, scope TEXT, UNIQUE (model, scope)
-);
-CREATE TABLE IF NOT EXISTS findings (
-    shelf INTEGER, kind INTEGER, a INTEGER, b INTEGER, body TEXT, PRIMARY KEY (shelf, kind, a, b)
-) WITHOUT ROWID;
-CREATE TABLE IF NOT EXISTS vectors (
-    shelf INTEGER, text BLOB, vector BLOB, PRIMARY KEY (shelf, text)
-);
-CREATE TABLE IF NOT EXISTS probes (judge TEXT PRIMARY KEY);
-CREATE TABLE IF NOT EXISTS batches (id TEXT PRIMARY KEY, judge TEXT, requests TEXT);
-PRAGMA user_version = {FORMAT};
-COMMIT;
-"""
 _OWNER = "store.json"
 
 
@@ -112,6 +88,8 @@ class StateFolder:
         database = sqlite3.connect(file, timeout=60)
         try:
             (version,) = database.execute("PRAGMA user_version").fetchone()
+            check_format(version or FORMAT, file)
+            bring_up_to_date(database)
         except sqlite3.DatabaseError as error:
             database.close()
             if not is_damage(error):
@@ -119,9 +97,6 @@ class StateFolder:
             raise DamagedDatabaseError(
                 f"{file} is damaged: {error}; move it away, and its journal will be rebuilt"
             ) from error
-        check_format(version or FORMAT, file)
-        if version < FORMAT:  # also keeps out earlier releases, which do not know the new kinds
-            database.executescript(_SCHEMA)
         return database
 
     def close(self) -> None:
