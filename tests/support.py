@@ -9,6 +9,7 @@ import numpy as np
 from benchmarks.label_judge import Labels, ReplyingJudge, duplicate, empty_reply, outdated
 from benchmarks.sets import OWN_SETS, read_lines
 from memclean import open_store
+from memclean.core.masking import masked
 from tests.loopback import hashed_vector
 
 ROOT = Path(__file__).parent.parent
@@ -58,7 +59,7 @@ def script(
 
     def reply(notes):
         def found(*texts):
-            numbers = [[note["n"] for note in notes if note["text"] == text] for text in texts]
+            numbers = [[n["n"] for n in notes if n["text"] == masked(text)] for text in texts]
             return [[first, *(n[-1] for n in numbers[1:])] for first in numbers[0] if all(numbers)]
 
         answer = empty_reply()

@@ -5,7 +5,7 @@ import sqlite3
 
 import pytest
 
-from memclean import open_store
+from memclean import compact, open_store
 from memclean.judges.base import JudgeOptions
 from memclean.judges.mem0_llm import Mem0Judge
 from tests.loopback import hashed_vector, ollama_message
@@ -80,3 +80,14 @@ def test_it_says_what_it_lacks(cli, api, store, tmp_path):
     assert "needs a Mem0 config" in cli("clean", store, "--judge", "mem0", code=2).stderr
     (home_of("hermes", "anthropic", tmp_path, api) / ".env").unlink()
     assert "ANTHROPIC_API_KEY" in cli("clean", "hermes", "--judge", "mem0", code=1).stderr
+
+
+def test_it_compacts_a_conversation(api, tmp_path):
+    home = home_of("hermes", "ollama", tmp_path, api)
+    said = "The boiler in flat {} was serviced, and the plumber left a long list of remarks."
+    messages = [
+        {"role": ("user", "assistant")[at % 2], "content": said.format(at)} for at in range(200)
+    ]
+    api.route = lambda *_: (200, ollama_message("user: The boiler was serviced."))
+    result = compact(messages, judge="mem0", store=home)
+    assert "The boiler was serviced." in json.dumps(result.messages)

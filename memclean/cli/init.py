@@ -66,15 +66,13 @@ def _choose_judge(
     settings = context.configuration.settings
     judge, model, url = settings.judge, settings.model, settings.base_url
     own, own_line = _mem0_model(context)
+    cost = f"about {round(tokens.first, -3):,} tokens on the first run"
     hanging(talk, "  embedded ", "runs here, free; no note leaves this machine")
-    hanging(talk, "  mem0     ", own_line)
-    hanging(talk, "  claude   ", "notes go to Anthropic")
-    hanging(talk, "  openai   ", "notes go to the address you give, such as your Ollama")
-    say(
-        talk,
-        f"A language model takes about {round(tokens.first, -3):,} tokens for the first clean, "
-        f"and {round(tokens.night, -3):,} for a night with {NIGHTLY_NOTES} new notes.",
-    )
+    hanging(talk, "  mem0     ", f"{own_line}; {cost}" if own else own_line)
+    hanging(talk, "  claude   ", f"notes go to Anthropic; {cost}")
+    hanging(talk, "  openai   ", f"notes go to the address you give, such as your Ollama; {cost}")
+    night = f"about {round(tokens.night, -3):,} tokens"
+    say(talk, f"After that, a night with {NIGHTLY_NOTES} new notes takes {night}.")
     chosen = "judge" in context.configuration.origins
     if asking and not chosen:
         proposed = "mem0" if own else judge

@@ -17,7 +17,7 @@ PASSING = NoteQuestion(
     "passing",
     "dated",
     """\
-of the notes marked "dated", each that is all a minor plan, appointment, reminder or temporary
+of the notes marked "dated", each that is only a minor plan, appointment, reminder or temporary
 state, worthless once its time is over, whether or not it is yet. Add its last day as "text"
 (YYYY-MM-DD). Never one that would be asked about a year later (an operation, a wedding, a signing,
 a move), a record of what happened, a habit or rule, a birthday, a start or expiry date, or a note
