@@ -3,12 +3,14 @@
 import pytest
 import yaml
 
+from memclean.exam.questions import Question
 from tests.support import (
     BEES,
     BERN,
     CELLO,
     QUARTET,
     ZURICH,
+    by_default,
     notes_of,
     script,
     texts_in,
@@ -61,6 +63,39 @@ def test_a_merged_note_counts_as_its_survivor(exam, cli, store):
     cli("clean", store)
     (row,) = exam({"question": CELLO, "answer_ids": ["n1"]})["questions"]
     assert (row["rank"], row["right_ids"]) == (1, ["n5"])
+
+
+@pytest.mark.parametrize(
+    ("answer", "text", "right"),
+    [
+        ("DeepSeek V4 Flash", "The model is deepseek-v4-flash", True),
+        ("deepseek_v4-flash", "The model is DeepSeek V4 Flash.", True),
+        ("V4 Flash", "The model is v4 flashlight", False),
+        ("-5", "It was 5 degrees", False),
+        ("1.25", "Takes 1 25 mg pill", False),
+        ("杭州", "用户搬到杭州了", True),
+    ],
+)
+def test_an_answer_matches_however_its_words_are_joined(answer, text, right):
+    assert Question(question="Which?", answer=answer).is_right("n0", text) is right
+
+
+def test_fail_under_and_the_legend(exam, cli, store):
+    write_notes(store, notes_of(BERN, ZURICH))
+    exam(HOME, {"question": "Which car?", "answer": "Volvo"})
+    ask = ("exam", store, "--questions", "q.yaml", "--fail-under")
+    assert cli(*ask, 50, "--json").data["percent_in_top_k"] == 50
+    shown = cli(*ask, 51, code=4).stdout
+    assert "50% of the answers are in the top 5, under 51%" in shown
+    assert shown.index("Which car?") < shown.index("User lives in")
+    assert "Stale   notes above it" in shown
+    cli(*ask, "nan", code=2)
+
+
+def test_the_library_takes_a_list_and_names_the_notes(store):
+    (row,) = by_default(write_notes(store, notes_of(BERN, ZURICH))).exam([HOME]).failing
+    assert (row.right.text, row.right.rank) == (ZURICH, 2)
+    assert [(note.text, note.stale) for note in row.above] == [(BERN, True)]
 
 
 def test_each_diagnosis(exam, cli, store):

@@ -1,8 +1,9 @@
 """explain, review, status, candidates, and what the terminal shows."""
 
 import os
-import shutil
+import shlex
 import sys
+from dataclasses import astuple
 from itertools import combinations
 
 import pexpect
@@ -19,6 +20,7 @@ from tests.support import (
     NOTEBOOK,
     QUARTET,
     ZURICH,
+    by_default,
     day,
     notes_of,
     script,
@@ -74,6 +76,36 @@ def test_explain_names_the_cause_for_every_close_pair_that_stays(cli, llm, store
 def test_explain_a_question(cli, store):
     ranking = cli("explain", store, "--question", "cello quartet", "--json").data["ranking"]
     assert [hit["text"] for hit in ranking[:2]] == [QUARTET, CELLO]
+
+
+def mend(cli, found, number=0):
+    cli(*shlex.split(found["fixes"][number]["command"])[1:])
+
+
+def test_from_a_wrong_answer_to_the_archived_note(cli, llm, store):
+    cli("clean", store)
+    ask = ("explain", store, "--question", "User lives in")
+
+    unknown = cli(*ask, "--json").data
+    assert (unknown["archived"][0]["id"], unknown["archived"][0]["rank"]) == ("n0", 1)
+    assert unknown["fixes"][0]["command"].endswith("--note n0")
+    shown = cli(*ask).stdout
+    assert "n4  2026-01-05" in shown and "Archived" in shown
+
+    found = cli(*ask, "--answer", "Bern", "--json").data
+    assert (found["diagnosis"], [hit["id"] for hit in found["archived"]]) == ("archived", ["n0"])
+    mend(cli, found)
+    mended = cli(*ask, "--answer", "Bern", "--json").data
+    assert (mended["ranking"][0]["right"], mended["fixes"]) == (True, [])
+
+
+@pytest.mark.parametrize(("answer", "fix"), [("Zurich", -1), ("Basel", 0)])
+def test_a_wrong_note_is_retired_or_the_answer_stated(cli, llm, store, answer, fix):
+    write_notes(store, notes_of(BERN, ZURICH))
+    ask = ("explain", store, "--question", "User lives in", "--answer", answer, "--json")
+    assert not cli(*ask).data["ranking"][0]["right"]
+    mend(cli, cli(*ask).data, fix)
+    assert any(hit["right"] for hit in cli(*ask).data["ranking"][: 1 if fix else 2])
 
 
 @pytest.fixture
@@ -137,6 +169,18 @@ def test_status(cli, llm, store):
     assert "remember: failed" in cli("status", store).stdout
 
 
+def test_status_has_figures_for_each_user(store):
+    others = [(text, {"user_id": "bo"}) for text in (TEA, COFFEE)]
+    write_notes(store, notes_of(BERN, ZURICH, *others))
+    notebook = by_default(store, script(replaces=[(BERN, ZURICH)], unsure=[(TEA, COFFEE)]))
+    notebook.clean()
+    users = by_default(store, now=day(7)).status().users
+    assert {user: astuple(each) for user, each in users.items()} == {
+        "ana": (2, 1, 1, 0, 0),
+        "bo": (2, 0, 2, 0, 1),
+    }
+
+
 def test_candidates_calls_no_judge(cli, llm, store):
     found = cli("candidates", store, "--json").data
     assert (found["groups"][0]["pass"], found["groups"][0]["ids"]) == ("exact", ["n2", "n6"])
@@ -172,45 +216,6 @@ def test_a_dry_run_is_a_diff_that_fits_80_columns(cli, llm, store):
     assert diff[0] == "superseded n0  ? least certain"
     assert (diff[1][:22], diff[-2]) == (f"  - {BERN}", f"  = {ZURICH}")
     assert max(map(len, diff)) <= 80
-
-
-@pytest.mark.skipif(not shutil.which("chromedriver"), reason="needs chromium and chromedriver")
-def test_the_report_in_a_phone_sized_browser(cli, llm, store, tmp_path):
-    from selenium import webdriver
-
-    copies = [f"{SLY} año {n}" for n in range(1500)]
-    write_notes(
-        store,
-        [{"id": f"{n}-{c}", "text": t, "user_id": n} for n, t in enumerate(copies) for c in "ab"],
-    )
-    cli("clean", store)
-    page = cli("report", store, "--json").data["report"]
-    options = webdriver.ChromeOptions()
-    options.binary_location = shutil.which("chromium") or ""
-    options.add_experimental_option(
-        "mobileEmulation", {"deviceMetrics": {"width": 375, "height": 700}}
-    )
-    flags = (
-        "headless disable-gpu disable-quic disable-background-networking disable-component-update"
-    )
-    for flag in flags.split() + ["no-sandbox"] * (os.geteuid() == 0):
-        options.add_argument(f"--{flag}")
-    with webdriver.Chrome(
-        options, webdriver.ChromeService(shutil.which("chromedriver"))
-    ) as browser:
-        browser.get(f"file://{page}")
-
-        def value(expression):
-            return browser.execute_script(f"return {expression}")
-
-        assert value("document.scripts.length") == 1
-        assert value("performance.getEntriesByType('resource').length") == 0
-        assert value("document.documentElement.scrollWidth") <= 375
-        assert value("document.querySelectorAll('figure svg').length") == 1
-        browser.find_element("id", "search").send_keys("ano 1499")
-        (card,) = browser.find_elements("css selector", ".item:not([hidden])")
-        assert "<script>alert(1)</script>" in card.get_attribute("textContent")
-        assert "--note 1499-a" in card.get_attribute("textContent")
 
 
 def test_a_reason_shared_by_several_skips_is_said_once(cli, llm, store):

@@ -194,6 +194,14 @@ def test_retiring_a_source_withdraws_its_words_at_once(cli, store):
     assert (texts_in(store), notebook.vetoes().vetoes) == (annotated, [])
 
 
+def test_undoing_an_annotation_reads_as_its_withdrawal(store):
+    notebook = by_default(write_notes(store, notes_of(BERN, ZURICH)), MOVED)
+    notebook.clean()
+    undone = notebook.undo()
+    assert "1 annotation withdrawn" in notebook.digest(undone)
+    assert outcome(notebook.undo(undone.run)) == {"n0": ("annotated", "n1")}
+
+
 def test_a_source_removed_in_review_hands_its_carrier_on(store):
     basel = "User is in Basel now"
     write_notes(store, notes_of(BERN, ZURICH, basel))

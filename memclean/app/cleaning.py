@@ -2,7 +2,7 @@
 
 import shlex
 import uuid
-from dataclasses import replace
+from dataclasses import asdict, replace
 from functools import partial
 from pathlib import Path
 
@@ -15,7 +15,7 @@ from memclean.cleaning.planning.additions import Statement
 from memclean.cleaning.planning.holds import objection
 from memclean.core.changes import compose, split_off
 from memclean.core.errors import LockedError, MemcleanError, UsageError
-from memclean.core.files import plain, private_folder
+from memclean.core.files import private_folder
 from memclean.core.notes import SCOPE_KEYS, new_text_fault
 from memclean.core.plans import AWAITING_APPROVAL, Cause, Kind, Plan, Skip
 from memclean.core.records import digest
@@ -37,12 +37,12 @@ def clean(workspace: Workspace, *, dry_run: bool = False, plan_file: Path | None
         raise MemcleanError(f"cannot write {plan_file}: its folder does not exist")
     if plan_file and plan_file.exists() and plan_file.stat().st_size:
         _refuse_to_overwrite(plan_file)
-    statements = list(map(read_watch, workspace.settings.watch))
     with started(workspace, "clean", dry_run=dry_run) as report:
+        statements = list(map(read_watch, workspace.settings.watch))
         if not dry_run:
             _resume_watches(workspace, statements)
         planned, exam = make_plan(workspace, statements)
-        report = replace(report, exam=plain(exam) if exam else None)
+        report = replace(report, exam=asdict(exam) if exam else None)
         if plan_file:
             planned.save(plan_file)
             report = replace(report, plan=str(plan_file.resolve()))

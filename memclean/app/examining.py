@@ -1,26 +1,34 @@
 """exam: putting questions to the store."""
 
+from collections.abc import Mapping, Sequence
 from pathlib import Path
+from typing import Any
 
 from memclean.app.workspace import Workspace
 from memclean.core.changes import compose
 from memclean.core.errors import MemcleanError, UsageError
 from memclean.core.plans import Plan
 from memclean.exam.marking import Exam, results
-from memclean.exam.questions import read_questions
+from memclean.exam.questions import given_questions, read_questions
 from memclean.vault import snapshots
+
+Questions = str | Path | Sequence[Mapping[str, Any]]
 
 
 def sit_exam(
-    workspace: Workspace, file: Path | None, before: str | None, plan: Plan | None
+    workspace: Workspace, asked: Questions | None, before: str | None, plan: Plan | None
 ) -> Exam:
-    file = file or workspace.settings.questions
-    if file is None:
-        raise UsageError("give --questions FILE, or set `questions` in memclean.toml")
+    asked = workspace.settings.questions if asked is None else asked
+    if asked is None:
+        raise UsageError("give `questions`, or set `questions` in memclean.toml")
     if plan:
         workspace.check_store(plan)
     with workspace.exclusive():
-        examiner = workspace.examiner(read_questions(file, workspace.warn))
+        examiner = workspace.examiner(
+            read_questions(Path(asked), workspace.warn)
+            if isinstance(asked, str | Path)
+            else given_questions(asked, workspace.warn)
+        )
         if not examiner.questions:
             raise MemcleanError(f"no question is for the user {workspace.settings.user!r}")
         earlier, later = None, examiner.present

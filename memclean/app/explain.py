@@ -1,7 +1,6 @@
-"""Why a note went or stayed, why two stayed apart, and what a question recalls."""
+"""Why a note went or stayed, and why two stayed apart."""
 
 from dataclasses import dataclass
-from typing import Any
 
 from memclean.app.finding import find_note
 from memclean.app.history import last_clean
@@ -13,14 +12,28 @@ from memclean.cleaning.planning.holds import Rules, hold_between
 from memclean.cleaning.prospects import find_prospects
 from memclean.cleaning.scopes import ScopeNotes, unreadable
 from memclean.core.errors import MemcleanError
-from memclean.core.notes import Note, describe_scope, read_note
+from memclean.core.notes import Note, describe_scope
 from memclean.core.plans import AWAITING_APPROVAL, Cause, Hold, Kind, Skip
-from memclean.core.records import Table
 from memclean.core.report import Report
+from memclean.core.selection import user_of
 from memclean.core.verdicts import CONFLICTS, UNRELATED, Pair, Pass, Verdict
-from memclean.exam.questions import Question
 from memclean.vault.caches import JudgeCache
 from memclean.vault.journal import Status
+
+
+@dataclass(frozen=True)
+class Event:
+    """What a run did to the note `id`, on account of the note `by`."""
+
+    run: str
+    kind: Kind
+    id: str
+    by: str | None
+    status: Status
+    reason: str
+    text: str
+    new_text: str
+    by_text: str
 
 
 @dataclass(frozen=True)
@@ -31,7 +44,7 @@ class NoteStory:
     text: str
     in_store: bool
     created: str | None
-    history: list[dict[str, Any]]
+    history: list[Event]
     skipped: list[Skip]
 
 
@@ -47,14 +60,6 @@ class PairStory:
     verdict: Verdict | None = None
 
 
-@dataclass(frozen=True)
-class Ranking:
-    """What a question recalls: each hit's `rank`, `id`, `score`, `day` and `text`."""
-
-    question: str
-    ranking: list[dict[str, Any]]
-
-
 def explain_note(workspace: Workspace, name: str) -> NoteStory:
     with workspace.exclusive():
         return _story(workspace, *find_note(workspace, name))
@@ -65,10 +70,10 @@ def _story(workspace: Workspace, note: Note, present: bool) -> NoteStory:
     rows = sorted(
         (*journal.rows("id", [note.id]), *journal.rows("by", [note.id])), key=lambda r: r.run
     )
-    clean = last_clean(workspace)
+    clean = last_clean(workspace, user_of(note.payload) if present else None)
+    texts = ("reason", "text", "new_text", "by_text")
     history = [
-        {"run": row.run, "kind": row.kind, "id": row.id, "by": row.by, "status": row.status}
-        | {key: row.detail[key] for key in ("reason", "text", "new_text", "by_text")}
+        Event(row.run, row.kind, row.id, row.by, row.status, *(row.detail[key] for key in texts))
         for row in rows
         if row.status is not Status.SKIPPED
     ]
@@ -107,7 +112,7 @@ def _why_apart(workspace: Workspace, stories: list[NoteStory], a: Note, b: Note)
         workspace.judge.reads_groups,
     )
     found_by = _pass(scope, search, pair, in_groups=in_groups)
-    run, report = last_clean(workspace) or (None, None)
+    run, report = last_clean(workspace, user_of(a.payload)) or (None, None)
     if run and run.summary.get("judge") and found_by is not Pass.EXACT:
         findings, _ = JudgeCache(workspace.state.database, run.summary["judge"]).load(a.scope)
         verdict = findings.verdicts.get(pair.key)
@@ -158,22 +163,3 @@ def _cause(
         if hold := hold_between(pair.older, pair.newer, kind, rules):
             return hold
     return "not_judged", f"they have come together since run {report.run}; the next one decides"
-
-
-def explain_question(workspace: Workspace, text: str) -> Ranking:
-    with workspace.exclusive():
-        examiner = workspace.examiner([Question(question=text)])
-        scores = examiner.recall(examiner.present).search(text, examiner.questions[0].scope)
-    records = examiner.present.records
-    notes = (read_note(note, records[Table.NOTES, note].payload) for note in scores)
-    ranking = [
-        {
-            "rank": rank,
-            "id": n.id,
-            "score": round(scores[n.id], 4),
-            "day": str(n.day),
-            "text": n.whole,
-        }
-        for rank, n in enumerate(notes, 1)
-    ]
-    return Ranking(text, ranking)

@@ -6,10 +6,11 @@ from collections.abc import Callable, Collection
 from pathlib import Path
 from typing import Any
 
-from memclean.app import cleaning, explain, forgetting, history, recovering
+from memclean.app import asking, cleaning, explain, forgetting, history, recovering, telling
+from memclean.app.asking import Ranking
 from memclean.app.by_hand import retire
-from memclean.app.examining import sit_exam
-from memclean.app.explain import NoteStory, PairStory, Ranking
+from memclean.app.examining import Questions, sit_exam
+from memclean.app.explain import NoteStory, PairStory
 from memclean.app.finding import id_named
 from memclean.app.forgetting import Forgotten
 from memclean.app.previewing import Preview, preview
@@ -114,7 +115,6 @@ class Notebook:
         self, run: str | None = None, *, note: str | None = None, dry_run: bool = False
     ) -> Report:
         """Take back a run, the latest by default, or one note's last change."""
-        note = note and id_named(self._workspace, note)
         return recovering.undo(self._workspace, run, note, dry_run=dry_run)
 
     def vetoes(self, *, clear: Collection[int | str] = ()) -> VetoList:
@@ -134,13 +134,13 @@ class Notebook:
 
     def exam(
         self,
-        questions: str | Path | None = None,
+        questions: Questions | None = None,
         *,
         before: str | None = None,
         plan: Plan | None = None,
     ) -> Exam:
-        """Put a file's questions to the store, beside a snapshot or as a plan would leave it."""
-        return sit_exam(self._workspace, Path(questions) if questions else None, before, plan)
+        """Put questions, a file or a list, to the store; beside a snapshot, or after a plan."""
+        return sit_exam(self._workspace, questions, before, plan)
 
     def explain(self, note: str) -> NoteStory:
         """Tell a note's history. Name it by its id, the start of that, or its words."""
@@ -150,9 +150,9 @@ class Notebook:
         """Tell why two notes stay apart."""
         return explain.explain_pair(self._workspace, first, second)
 
-    def explain_question(self, question: str) -> Ranking:
-        """Show what the agent recalls for a question."""
-        return explain.explain_question(self._workspace, question)
+    def explain_question(self, question: str, *, answer: str | None = None) -> Ranking:
+        """Show what the agent recalls for a question, and the commands that would mend it."""
+        return asking.explain_question(self._workspace, question, answer)
 
     def status(self) -> Overview:
         """Give the notebook's size and growth, the last runs, and what awaits review."""
@@ -162,6 +162,10 @@ class Notebook:
         """Load a run's report; by default the last one's."""
         return history.report_of(self._workspace, run)
 
+    def digest(self, report: Report) -> str:
+        """Tell of a run in a few plain lines, as `notify` gets them."""
+        return telling.digest_of_run(self._workspace, report)
+
     def write_page(self, report: Report, path: str | Path | None = None) -> Path:
         """Write a report as one HTML page, by default in the state folder."""
-        return history.write_page(self._workspace, report, Path(path) if path else None)
+        return telling.write_page(self._workspace, report, Path(path) if path else None)

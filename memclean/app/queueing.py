@@ -6,7 +6,7 @@ from memclean.app.history import last_clean
 from memclean.app.workspace import Workspace
 from memclean.cleaning.doubts import ReviewItem, item_of, topics, within_budget
 from memclean.core.notes import Note, read_note
-from memclean.core.plans import AWAITING_APPROVAL, UNFINISHED, Kind, Skip
+from memclean.core.plans import AWAITING_APPROVAL, Kind, Skip
 from memclean.core.records import Table
 from memclean.core.report import Report
 from memclean.core.selection import user_of
@@ -16,8 +16,7 @@ from memclean.vault.queue import is_about, read_queue, sealed, write_queue
 
 def update_queue(workspace: Workspace, report: Report) -> None:
     """A whole, real clean has the last word on the notes that it read. Other runs only add."""
-    unfinished = any(skip.cause in UNFINISHED for skip in report.skipped)
-    final = report.command == "clean" and not report.dry_run and not unfinished
+    final = report.command == "clean" and not report.dry_run and not report.unfinished
     raised = list(_raised(report))
     if not raised and not final:
         return

@@ -7,6 +7,7 @@ from sqlite3 import Error as DatabaseError
 from sqlite3 import OperationalError
 
 from memclean.app.census import OPENMEMORY, openmemory_refusal
+from memclean.app.telling import notify_of_failure, notify_of_run
 from memclean.app.workspace import Workspace
 from memclean.core.errors import MemcleanError
 from memclean.core.files import private_folder, write_json
@@ -18,6 +19,7 @@ from memclean.vault.retention import prune
 from memclean.vault.upkeep import age_shelves, compact
 from memclean.vault.writer import Work
 
+_UNATTENDED = ("clean", "apply", "remember")  # a slip at the keyboard is nothing to send word of
 _WAYS_BACK = ("snapshot", "restore", "undo")
 
 
@@ -26,7 +28,7 @@ def started(
     workspace: Workspace, command: str, *, dry_run: bool = False, recover: bool = True
 ) -> Iterator[Report]:
     """Yield the report of a run that has done nothing yet."""
-    with workspace.exclusive():
+    with _failure_told(workspace, command, dry_run=dry_run), workspace.exclusive():
         if command in _WAYS_BACK:  # any other run would rather stop than lose vetoes and verdicts
             set_aside_if_damaged(workspace.state, workspace.warn)
         rebuild_if_lost(workspace.state, workspace.warn)
@@ -54,6 +56,16 @@ def started(
             if isinstance(error, MemcleanError):
                 error.details += tuple(workspace.warnings)
             raise
+
+
+@contextmanager
+def _failure_told(workspace: Workspace, command: str, *, dry_run: bool) -> Iterator[None]:
+    try:
+        yield
+    except BaseException as error:
+        if not dry_run and command in _UNATTENDED:
+            notify_of_failure(workspace.settings.notify, command, workspace.location.name, error)
+        raise
 
 
 def shown(work: Work) -> tuple[Change, ...]:
@@ -94,4 +106,5 @@ def finished(workspace: Workspace, report: Report) -> Report:
     journal.summarise(report.run, summary)
     if not report.dry_run:
         prune(state, workspace.settings.retention, journal.runs())
-    return report
+    notify_of_run(workspace, report)
+    return replace(report, warnings=tuple(workspace.warnings))

@@ -4,6 +4,7 @@ from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 
+from memclean.app.finding import id_named
 from memclean.app.recording import finished, shown, started
 from memclean.app.workspace import Workspace
 from memclean.core.errors import MemcleanError, UsageError
@@ -40,6 +41,7 @@ def undo(
     if run and note:
         raise UsageError("give --run or --note, not both")
     with started(workspace, "undo", dry_run=dry_run, recover=False) as report:
+        note = note and id_named(workspace, note)
         writer, runs = workspace.writer, workspace.journal.runs()
         interrupted = next((each for each in runs if each.status is Status.PENDING), None)
         # An interrupted undo is finished. Any other run is cancelled, and is the one to undo.

@@ -156,6 +156,7 @@ class Settings(_Strict):
     before_apply: str | None = None
     after_apply: str | None = None
     lock_wait: float = Field(10, ge=0)
+    notify: str | None = None
     ping_url: Url | None = None
     keep_daily: Count = 7
     keep_weekly: Count = 4
@@ -211,7 +212,7 @@ class Configuration:
         values = self.settings.model_dump(mode="json")
         for key in ("store", "base_url"):
             values[key] = values[key] and without_secrets(values[key])
-        for key in ("ping_url", "before_apply", "after_apply"):
+        for key in ("notify", "ping_url", "before_apply", "after_apply"):
             values[key] = values[key] and "(set)"
         return {
             key: {"value": value, "origin": self.origins.get(key, "default")}

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import shlex
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
@@ -176,6 +177,10 @@ class Workspace:
                 text = ",".join(value) if isinstance(value, tuple) else without_secrets(str(value))
                 words += [f"--{key.replace('_', '-')}", text]
         return words
+
+    def command(self, name: str, *words: str) -> str:
+        """Return a command line for this store, to be pasted into a shell."""
+        return shlex.join(["memclean", name, *self.arguments("user"), *words])
 
     def check_store(self, plan: Plan) -> None:
         if plan.identity != self.store.identity:

@@ -85,7 +85,7 @@ class Context:
 
     def emit_report(self, report: Report) -> None:
         report = masked_data(report)
-        where = shlex.join(self.workspace.arguments())
+        where = shlex.join(self.workspace.arguments("user"))
         self.emit(document(report), lambda out: show_report(out, report, where), report.exit_code)
 
     def confirm(self, question: str) -> None:

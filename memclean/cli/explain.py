@@ -3,16 +3,18 @@ from typing import Annotated
 import typer
 from rich.console import Console
 
-from memclean.app.explain import NoteStory, PairStory, Ranking
+from memclean.app.asking import Hit, Ranking
+from memclean.app.explain import NoteStory, PairStory
 from memclean.cli.context import Context, command
-from memclean.cli.options import COMMON, SEARCH, STORE
+from memclean.cli.options import COMMON, SEARCH, STORE, TOP_K
 from memclean.core.errors import UsageError
 from memclean.core.files import plain
 from memclean.core.masking import masked_data
+from memclean.exam.marking import ADVICE
 from memclean.reports.terminal import hanging, say
 
 
-@command(STORE, COMMON, SEARCH)
+@command(STORE, COMMON, SEARCH, TOP_K)
 def explain(
     context: Context,
     note: Annotated[
@@ -20,7 +22,10 @@ def explain(
         typer.Option(metavar="ID|WORDS", help="A note. Give two to learn why they stay apart."),
     ] = None,
     question: Annotated[
-        str | None, typer.Option(metavar="TEXT", help="Show what it recalls.")
+        str | None, typer.Option(metavar="TEXT", help="Show what it recalls, and how to mend that.")
+    ] = None,
+    answer: Annotated[
+        str | None, typer.Option(metavar="TEXT", help="The question's right answer.")
     ] = None,
 ) -> None:
     """Show a note's history, why two notes stay apart, or what a question recalls."""
@@ -31,8 +36,10 @@ def explain(
         or not all(map(str.strip, names or [question or ""]))
     ):
         raise UsageError("give --note once or twice, or --question")
+    if answer is not None and not (question and answer.strip()):
+        raise UsageError("--answer takes some text, and goes with --question")
     if question:
-        ranking = context.notebook.explain_question(question)
+        ranking = context.notebook.explain_question(question, answer=answer)
         context.emit(plain(ranking), lambda out: _show_ranking(out, ranking))
     elif len(names) == 2:
         pair = masked_data(context.notebook.explain_pair(*names))
@@ -43,10 +50,31 @@ def explain(
 
 
 def _show_ranking(out: Console, answer: Ranking) -> None:
-    for hit in answer.ranking:
-        hanging(out, f"{hit['rank']:>2}  {hit['score']:.3f}  {hit['day']} ", hit["text"])
-    if not answer.ranking:
-        say(out, "The search returns nothing.")
+    _show_hits(
+        out, "The search returns:" if answer.ranking else "It finds nothing.", answer.ranking
+    )
+    if answer.archived:
+        _show_hits(out, "Archived, with the place that each would have:", answer.archived)
+    out.print()
+    if answer.diagnosis:
+        hanging(out, "", f"{answer.diagnosis}: {ADVICE[answer.diagnosis]}", "bold")
+    for fix in answer.fixes:
+        say(out, f"{fix.when}:")
+        say(out, f"  {fix.command}")
+    if not answer.diagnosis:
+        say(out, "Add --answer TEXT to learn what became of the right answer.", "dim")
+
+
+def _show_hits(out: Console, heading: str, hits: list[Hit]) -> None:
+    say(out, heading, "bold")
+    for hit in hits:
+        right = "  has the answer" if hit.right else ""
+        say(
+            out,
+            f"{hit.rank:>2}  {hit.id}  {hit.day or 'no date'}  score {hit.score:.3f}{right}",
+            "dim",
+        )
+        hanging(out, "", hit.text, "green" if hit.right else "")
 
 
 def _show_note(out: Console, answer: NoteStory, *, skips: bool = True) -> None:
@@ -58,16 +86,16 @@ def _show_note(out: Console, answer: NoteStory, *, skips: bool = True) -> None:
     )
     hanging(out, "", answer.text)
     for event in answer.history:
-        own = event["id"] == answer.id
-        what = event["kind"] if own else f"took the place of {event['id']} ({event['kind']})"
+        own = event.id == answer.id
+        what = event.kind if own else f"took the place of {event.id} ({event.kind})"
         say(
             out,
-            f"  run {event['run']}: {what}" + f", {event['status']}" * (event["status"] != "done"),
+            f"  run {event.run}: {what}" + f", {event.status}" * (event.status != "done"),
         )
-        for sign, key in (("-", "text"), ("+", "new_text"), ("=", "by_text")):
-            if event[key] and event[key] != answer.text:
-                hanging(out, sign, event[key])
-        hanging(out, "", event["reason"], "dim")
+        for sign, text in (("-", event.text), ("+", event.new_text), ("=", event.by_text)):
+            if text and text != answer.text:
+                hanging(out, sign, text)
+        hanging(out, "", event.reason, "dim")
     for skip in answer.skipped if skips else ():
         say(out, f"  the last clean left it alone: {skip.cause}")
         for text in set(skip.texts) - {answer.text}:

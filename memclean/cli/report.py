@@ -15,8 +15,17 @@ def report(
     output: Annotated[
         Path | None, typer.Option(metavar="FILE", help="An .html file to write.")
     ] = None,
+    digest: Annotated[
+        bool, typer.Option("--digest", help="Print a few plain lines, and write no page.")
+    ] = False,
 ) -> None:
     """Write a run's report as one HTML page, and print its path."""
     found = context.notebook.report(run)
+    if digest:
+        text = context.notebook.digest(found)
+        context.emit({"run": found.run, "digest": text}, lambda out: out.out(text, end=""))
+        return
     page = str(context.notebook.write_page(found, output))
+    if found.failure:
+        context.workspace.warn(f"run {found.run} failed: {found.failure}")
     context.emit({"run": found.run, "report": page}, lambda out: say(out, page))

@@ -6,7 +6,8 @@ from memclean.cli.context import Context, command
 from memclean.cli.options import COMMON, STORE, DryRun
 from memclean.core.plans import Change
 from memclean.core.report import Report
-from memclean.reports.terminal import say, show_changes, summary
+from memclean.reports.standing import verdict
+from memclean.reports.terminal import say, show_changes
 
 
 @command(STORE, COMMON)
@@ -23,7 +24,7 @@ def restore(
             say(context.err, f"Differences that were not memclean's doing: {len(foreign)}", "bold")
             show_changes(context.err, foreign)
         if not context.yes:
-            say(context.err, summary(preview))
+            say(context.err, " ".join(verdict(preview)))
         context.confirm("Restore?")
 
     context.emit_report(

@@ -38,6 +38,7 @@ class Report:
     agent_stopped: bool = False
     settings: dict[str, dict[str, Any]] = field(default_factory=dict, repr=False)
     exam: dict[str, Any] | None = field(default=None, repr=False)
+    failure: str | None = None  # why a past run ended with an error
 
     @property
     def counts(self) -> Counter[Kind]:
@@ -58,9 +59,14 @@ class Report:
         return sum(skip.left_out for skip in self.skipped)
 
     @property
+    def unfinished(self) -> list[Skip]:
+        """The notes that the judge has yet to read."""
+        return [skip for skip in self.skipped if skip.cause in UNFINISHED]
+
+    @property
     def exit_code(self) -> int:
-        """1 if after_apply failed, 4 if changes await approval, 3 if judging is unfinished."""
-        if self.agent_stopped:
+        """1 after a failure, 4 if changes await approval, 3 if judging is unfinished."""
+        if self.agent_stopped or self.failure:
             return 1
         causes = {skip.cause for skip in self.skipped}
         return 4 if causes & AWAITING_APPROVAL else 3 if causes & UNFINISHED else 0

@@ -3,18 +3,21 @@
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from enum import StrEnum
+from math import inf
 from statistics import fmean
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from memclean.core.files import plain
+from memclean.core.formats import load
 from memclean.core.notes import Note
 from memclean.core.plans import Kind
+from memclean.core.report import Report
 from memclean.exam.questions import Question
 
 TOTALS = {
     "hit_at_1": ("Right answer first", ".0%"),
     "hit_at_5": ("Right answer in the top 5", ".0%"),
-    "mrr": ("Mean reciprocal rank", ".2f"),
+    "mrr": ("Mean of 1 / its place", ".2f"),
     "stale_first": ("Questions with a stale note first", "d"),
     "stale_above": ("With a stale note above the answer", "d"),
     "tokens": ("Tokens recalled per question", ".0f"),
@@ -52,8 +55,21 @@ class Departure(NamedTuple):
 
 
 @dataclass(frozen=True)
+class Found:
+    """A note in a question's search results."""
+
+    id: str
+    text: str
+    rank: int | None = None
+    stale: bool = False
+
+
+@dataclass(frozen=True, kw_only=True)
 class Mark:
-    """`rank` is None when search does not return the answer at all."""
+    """`rank` is None when search does not return the answer at all.
+
+    `right` is the best note with the answer, even if archived, and `above` the first few over it.
+    """
 
     rank: int | None
     worst_rank: int | None
@@ -64,16 +80,57 @@ class Mark:
     diagnosis: Diagnosis
     right_ids: tuple[str, ...]
     ids_above: tuple[str, ...]
+    right: Found | None = None
+    above: tuple[Found, ...] = ()
+
+
+@dataclass(frozen=True, kw_only=True)
+class Result(Mark):
+    question: str
+    rank_before: int | None
+    before: Mark | None
+
+
+@dataclass(frozen=True)
+class Totals:
+    """The first three are shares of 1."""
+
+    hit_at_1: float
+    hit_at_5: float
+    mrr: float
+    stale_first: int
+    stale_above: int
+    tokens: float
 
 
 @dataclass(frozen=True)
 class Exam:
-    """A row for each question, with its ranks and diagnosis, and the totals over all of them."""
+    """A result for each question, with its ranks and diagnosis, and the totals over all of them."""
 
     top_k: int
-    questions: list[dict[str, Any]]
-    totals: dict[str, float]
-    totals_before: dict[str, float] | None
+    questions: list[Result]
+    totals: Totals
+    totals_before: Totals | None
+
+    @property
+    def percent_in_top_k(self) -> float:
+        return 100 * sum(in_top(row, self.top_k) for row in self.questions) / len(self.questions)
+
+    @property
+    def worst_first(self) -> list[Result]:
+        return sorted(
+            self.questions,
+            key=lambda row: (row.diagnosis is Diagnosis.RETRIEVED, -(row.rank or inf)),
+        )
+
+    @property
+    def failing(self) -> list[Result]:
+        """Those whose answer is not recalled, or stands under a stale note."""
+        return [row for row in self.worst_first if row.diagnosis is not Diagnosis.RETRIEVED]
+
+
+def exam_in(report: Report) -> Exam | None:
+    return load(Exam, report.exam, "the report's exam") if report.exam else None
 
 
 Search = Callable[[str, Question, set[str]], list[str]]
@@ -101,11 +158,15 @@ def mark(
     ranking, rank = rankings[0], ranks[0]
     above = ranking[: rank - 1 if rank else top_k]
     stale_above = len(stale.intersection(above))
+    best = ranking[rank - 1] if rank else min(right, default=None)
+    shown = Found(best, notes[best].whole, rank) if best else None
     if not right:
-        archived = any(
-            question.is_right(note, gone.text) and gone.user == (question.user_id or gone.user)
+        archived = [
+            Found(note, gone.text)
             for note, gone in departed.items()
-        )
+            if question.is_right(note, gone.text) and gone.user == (question.user_id or gone.user)
+        ]
+        shown = archived[-1] if archived else None
         missing = Diagnosis.OTHER_SCOPE if anywhere else Diagnosis.NEVER_STORED
         diagnosis = Diagnosis.ARCHIVED if archived else missing
     elif not rank or rank - stale_above > top_k:
@@ -122,6 +183,10 @@ def mark(
         diagnosis=diagnosis,
         right_ids=tuple(sorted(right)),
         ids_above=tuple(above),
+        right=shown,
+        above=tuple(
+            Found(n, notes[n].whole, at, n in stale) for at, n in enumerate(above[:top_k], 1)
+        ),
     )
 
 
@@ -140,15 +205,15 @@ def _matching(
     return found
 
 
-def totals(marks: Sequence[Mark]) -> dict[str, float]:
-    return {
-        "hit_at_1": round(fmean(mark.rank == 1 for mark in marks), 4),
-        "hit_at_5": round(fmean(in_top(mark, 5) for mark in marks), 4),
-        "mrr": round(fmean(1 / mark.rank if mark.rank else 0 for mark in marks), 4),
-        "stale_first": sum(mark.stale_first for mark in marks),
-        "stale_above": sum(mark.stale_above > 0 for mark in marks),
-        "tokens": round(fmean(mark.tokens for mark in marks), 1),
-    }
+def totals(marks: Sequence[Mark]) -> Totals:
+    return Totals(
+        hit_at_1=round(fmean(mark.rank == 1 for mark in marks), 4),
+        hit_at_5=round(fmean(in_top(mark, 5) for mark in marks), 4),
+        mrr=round(fmean(1 / mark.rank if mark.rank else 0 for mark in marks), 4),
+        stale_first=sum(mark.stale_first for mark in marks),
+        stale_above=sum(mark.stale_above > 0 for mark in marks),
+        tokens=round(fmean(mark.tokens for mark in marks), 1),
+    )
 
 
 def in_top(mark: Mark, top_k: int) -> bool:
@@ -159,12 +224,12 @@ def results(
     questions: Sequence[Question], marks: Sequence[Mark], before: Sequence[Mark] | None, top_k: int
 ) -> Exam:
     rows = [
-        {
-            "question": question.question,
+        Result(
+            question=question.question,
+            rank_before=before[at].rank if before else None,
+            before=before[at] if before else None,
             **plain(now),
-            "rank_before": before[at].rank if before else None,
-            "before": plain(before[at]) if before else None,
-        }
+        )
         for at, (question, now) in enumerate(zip(questions, marks, strict=True))
     ]
     return Exam(top_k, rows, totals(marks), totals(before) if before else None)

@@ -2,7 +2,8 @@
 
 import json
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Mapping, Sequence
+from functools import lru_cache
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -12,7 +13,9 @@ from memclean.core.documents import read_document
 from memclean.core.errors import MemcleanError
 from memclean.core.files import read_text
 from memclean.core.notes import SCOPE_KEYS, Scope
-from memclean.language.letters import fold
+from memclean.language.letters import UNSPACED, fold, is_unspaced
+
+_BETWEEN = r"[\s_\u2010-\u2015-]+"
 
 Texts = Annotated[
     tuple[str, ...],
@@ -53,8 +56,17 @@ class Question(BaseModel):
 
 
 def _matches(phrases: tuple[str, ...], text: str) -> bool:
-    """Match whole words, whatever their case and accents."""
-    return any(re.search(rf"(?<!\w){re.escape(fold(p))}(?!\w)", fold(text)) for p in phrases if p)
+    """Match whole words, whatever their case and accents, and the spaces or dashes between."""
+    return any(_pattern(phrase).search(fold(text)) for phrase in phrases if phrase)
+
+
+@lru_cache(maxsize=4096)
+def _pattern(phrase: str) -> re.Pattern[str]:
+    words = re.split(rf"(?<=\w){_BETWEEN}(?=\w)", fold(phrase))
+    letter = f"[^\\W{UNSPACED}]"
+    start = "" if is_unspaced(phrase[0]) else f"(?<!{letter})"
+    end = "" if is_unspaced(phrase[-1]) else f"(?!{letter})"
+    return re.compile(start + _BETWEEN.join(map(re.escape, words)) + end)
 
 
 def read_questions(
@@ -69,6 +81,18 @@ def read_questions(
         if not isinstance(listed, list):
             raise MemcleanError(f"{path} must hold a list of questions")
         items = {f"question {n}": item for n, item in enumerate(listed, 1)}
+    return _checked(items, path, warn)
+
+
+def given_questions(
+    listed: Sequence[Mapping[str, Any]], warn: Callable[[str], None]
+) -> list[Question]:
+    return _checked({f"question {n}": item for n, item in enumerate(listed, 1)}, "the list", warn)
+
+
+def _checked(
+    items: dict[str, Any], path: Path | str, warn: Callable[[str], None]
+) -> list[Question]:
     if not items:
         raise MemcleanError(f"{path} holds no questions")
     questions = [_question(item, f"{path}, {place}") for place, item in items.items()]

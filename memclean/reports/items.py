@@ -74,10 +74,13 @@ def grounds(item: ReviewItem) -> str:
     return reason
 
 
+def in_doubt(item: ReviewItem) -> str:
+    return "note 1" if len(item.in_doubt) == 1 else f"notes 1 to {len(item.in_doubt)}"
+
+
 def effect(item: ReviewItem) -> str:
     """Say what accepting does."""
-    count = len(item.in_doubt)
-    these = "note 1" if count == 1 else f"notes 1 to {count}"
+    count, these = len(item.in_doubt), in_doubt(item)
     if item.proposal is Kind.ANNOTATED:
         return (
             f"Accepting writes the words of note {count + 1} beside {these}, and removes nothing."

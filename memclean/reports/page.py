@@ -4,18 +4,29 @@ import shlex
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from datetime import datetime
+from typing import Any
 
-from memclean.core.report import Report
-from memclean.exam.marking import TOTALS
-from memclean.reports.terminal import summary
-from memclean.reports.text import by_cause, diff_lines, least_certain, marked_words, visible
+from memclean.exam.marking import ADVICE, TOTALS, exam_in
+from memclean.reports import items
+from memclean.reports.standing import Standing
+from memclean.reports.text import (
+    by_cause,
+    certainty,
+    diff_lines,
+    label,
+    least_certain,
+    marked_words,
+    plural,
+    visible,
+)
 from memclean.vault.journal import Run, run_time
 
 Series = list[tuple[datetime, float]]
 
+_FEWEST_POINTS = 3  # fewer show no trend
 
-def render_page(report: Report, runs: Sequence[Run], arguments: Sequence[str]) -> str:
-    """`arguments` name the store and its state, for the undo commands."""
+
+def render_page(standing: Standing, runs: Sequence[Run]) -> str:
     from jinja2 import Environment, PackageLoader, StrictUndefined
 
     environment = Environment(
@@ -25,24 +36,43 @@ def render_page(report: Report, runs: Sequence[Run], arguments: Sequence[str]) -
         trim_blocks=True,
         lstrip_blocks=True,
     )
+    times = {run.id: run.time for run in runs}
     environment.filters |= {
         "visible": visible,
         "diff": diff_lines,
         "marked": marked_words,
         "formatted": format,
+        "label": label,
+        "certainty": certainty,
+        "plural": plural,
+        "time": lambda run: (times.get(run) or run_time(run)).strftime("%Y-%m-%d %H:%M UTC"),
     }
+    report = standing.report
     doubtful = least_certain(report.changes)
     return environment.get_template("page.html").render(
         report=report,
-        summary=summary(report),
-        time=next((run.time for run in runs if run.id == report.run), run_time(report.run)),
+        standing=standing,
+        mood=_mood(standing),
+        command=lambda *words: visible(standing.command(*words)),
+        approve=report.plan and visible(shlex.join(["memclean", "apply", report.plan])),
+        wording=items,
         changes=sorted(report.changes, key=lambda change: change.id not in doubtful),
         doubtful=doubtful,
         skipped=by_cause(report.skipped),
-        undo=lambda *words: visible(shlex.join(["memclean", "undo", *arguments, *words])),
+        exam=exam_in(report),
         totals=TOTALS,
+        advice=ADVICE,
         charts=_charts([run for run in runs if run.id <= report.run]),
     )
+
+
+def _mood(standing: Standing) -> str:
+    report = standing.report
+    if report.failure or report.agent_stopped:
+        return "failed"
+    if standing.undone or report.dry_run or report.command in ("undo", "restore"):
+        return "waits" if standing.held else "plain"
+    return "waits" if standing.held or report.unfinished else "good"
 
 
 def _charts(runs: Sequence[Run]) -> dict[str, str]:
@@ -55,23 +85,21 @@ def _charts(runs: Sequence[Run]) -> dict[str, str]:
         sizes["before"].append((time, run.summary["notes_before"]))
         sizes["after"].append((time, run.summary["notes_after"]))
         if exam := run.summary["exam"]:
-            scores["before"].append((time, exam["totals_before"]["mrr"]))
-            scores["after"].append((time, exam["totals"]["mrr"]))
-    titled = {"Notes, before and after each run": sizes, "Exam, mean reciprocal rank": scores}
-    return {title: _chart(series) for title, series in titled.items() if series}
+            scores["before"].append((time, 100 * exam["totals_before"]["hit_at_1"]))
+            scores["after"].append((time, 100 * exam["totals"]["hit_at_1"]))
+    titled = {"Notes, before and after each run": sizes, "Right answer first, %": scores}
+    return {
+        t: _chart(series) for t, series in titled.items() if len(series["after"]) >= _FEWEST_POINTS
+    }
 
 
 def _chart(series: Mapping[str, Series]) -> str:
     import pygal
     from pygal.style import Style
 
-    grey = "#77808c"
     style = Style(
         background="transparent",
         plot_background="transparent",
-        foreground=grey,
-        foreground_strong=grey,
-        foreground_subtle=grey,
         colors=("#c2770e", "#2a8a57"),
         guide_stroke_color="#8884",
         major_guide_stroke_color="#8884",
@@ -97,4 +125,13 @@ def _chart(series: Mapping[str, Series]) -> str:
     chart.x_labels = [time.strftime("%d %b") for time, _ in series["after"]]
     for name, points in series.items():
         chart.add(name, [value for _, value in points])
+    chart.add_xml_filter(_without_scripts)
     return str(chart.render(is_unicode=True))
+
+
+def _without_scripts(svg: Any) -> Any:
+    """pygal adds one even with no `js`, and the page's policy would refuse it."""
+    for parent in svg.iter():
+        for script in parent.findall("script"):
+            parent.remove(script)
+    return svg

@@ -10,12 +10,22 @@ from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
-from memclean.cleaning.doubts import ReviewItem
-from memclean.core.plans import AWAITING_APPROVAL, Cause, Change, Skip
+from memclean.cleaning.doubts import ReviewItem, topics
+from memclean.core.plans import Cause, Change, Skip
 from memclean.core.report import Report
-from memclean.exam.marking import TOTALS
-from memclean.reports.items import difference, effect, grounds, title
-from memclean.reports.text import by_cause, diff_lines, least_certain, marked_words, visible
+from memclean.exam.marking import TOTALS, Exam, exam_in
+from memclean.reports.items import difference, effect, grounds, title, waiting
+from memclean.reports.standing import verdict
+from memclean.reports.text import (
+    by_cause,
+    certainty,
+    diff_lines,
+    label,
+    least_certain,
+    marked_words,
+    plural,
+    visible,
+)
 
 _ALWAYS_SHOWN = ("judge", "twins", "near", "neighbourhood", "scope", "outdated", "max_remove")
 _SHOWN_AFTER_A_RUN = 5
@@ -59,9 +69,9 @@ def show_item(console: Console, item: ReviewItem, heading: str) -> None:
 
 
 def show_change(console: Console, change: Change, *, doubtful: bool = False) -> None:
-    confidence = f"  {change.confidence:.1%}" if change.confidence < 1 else ""
+    sure = f"  {certainty(change)}".rstrip()
     mark = ("  ? least certain", "yellow") if doubtful else ""
-    console.print(Text.assemble((change.kind, "bold"), f" {visible(change.id)}", confidence, mark))
+    console.print(Text.assemble((label(change), "bold"), f" {visible(change.id)}", sure, mark))
     for sign, text, other in diff_lines(change):
         hanging(console, sign, _marked(marked_words(text, other)), _COLOURS[sign])
     hanging(console, "", change.reason, "dim")
@@ -115,27 +125,17 @@ def show_settings(
             say(console, part, "dim")
 
 
-def show_totals(console: Console, exam: dict[str, Any]) -> None:
-    stages = {
-        "Before": exam["totals_before"],
-        "After" if exam["totals_before"] else "Now": exam["totals"],
-    }
-    table = Table(f"Exam, {len(exam['questions'])} questions", box=None, pad_edge=False)
-    for stage in (stage for stage, totals in stages.items() if totals):
+def show_totals(console: Console, exam: Exam) -> None:
+    before = exam.totals_before
+    stages = {"Before": before, "After": exam.totals} if before else {"Now": exam.totals}
+    table = Table(f"Exam, {plural(len(exam.questions), 'question')}", box=None, pad_edge=False)
+    for stage in stages:
         table.add_column(stage, justify="right")
-    for key, (label, form) in TOTALS.items():
-        table.add_row(label, *(format(totals[key], form) for totals in stages.values() if totals))
+    for key, (name, form) in TOTALS.items():
+        table.add_row(name, *(format(getattr(totals, key), form) for totals in stages.values()))
     console.print()
     console.print(table)
     console.print()
-
-
-def summary(report: Report) -> str:
-    if not report.changes:
-        return f"Nothing to change in {report.notes_before:,} notes."
-    kinds = ", ".join(f"{count:,} {kind}" for kind, count in sorted(report.counts.items()))
-    verb = "Would go" if report.dry_run else "Went"
-    return f"{verb} from {report.notes_before:,} notes to {report.notes_after:,}: {kinds}."
 
 
 def show_report(console: Console, report: Report, where: str) -> None:
@@ -150,7 +150,8 @@ def show_report(console: Console, report: Report, where: str) -> None:
         say(console, "Waiting for approval:", "bold yellow")
         show_changes(console, report.held, limit)
     _show_skips(console, report.skipped, examples=report.dry_run)
-    say(console, summary(report), "bold")
+    for number, line in enumerate(verdict(report)):
+        say(console, line, "" if number else "bold")
     if report.judge:
         usage = report.usage
         work = f"{usage.pairs_judged:,} pairs in {usage.judge_calls:,} calls"
@@ -162,17 +163,19 @@ def show_report(console: Console, report: Report, where: str) -> None:
                 "It runs on this machine. For a language model: --judge mem0 or --judge claude.",
                 "dim",
             )
-    if any(skip.cause is Cause.UNSURE for skip in report.skipped):
-        say(console, f"To settle the unsure ones: memclean review {where}")
-    if report.doubts_left_out:
-        say(console, f"Doubts too small to put to you: {report.doubts_left_out:,}.", "dim")
-    if report.exam:
-        show_totals(console, report.exam)
+    decisions = len(topics(skip for skip in report.skipped if skip.for_review))
+    if line := waiting(decisions, report.doubts_left_out):
+        say(console, line)
+    if decisions:
+        say(console, f"  memclean review {where}")
+    if exam := exam_in(report):
+        show_totals(console, exam)
     if report.snapshot:
         say(console, f"Snapshot {report.snapshot}. To take this run back:")
         say(console, f"  memclean undo {where} --run {report.run}")
     if report.plan:
-        waiting = any(skip.cause in AWAITING_APPROVAL for skip in report.skipped)
-        verb = f"approve the {len(report.held):,} held changes" if waiting else "apply it"
+        verb = (
+            f"approve the {plural(len(report.held), 'held change')}" if report.held else "apply it"
+        )
         say(console, f"Plan saved. To {verb}:")
         say(console, f"  memclean apply {shlex.quote(report.plan)}")

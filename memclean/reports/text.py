@@ -23,6 +23,15 @@ def plural(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'s' * (count != 1)}"
 
 
+def label(change: Change) -> str:
+    return "annotation withdrawn" if change.withdraws else change.kind
+
+
+def certainty(change: Change) -> str:
+    """A judge that gives no figure is recorded with 1, or with 0.5 or less when in doubt."""
+    return f"judge {min(change.confidence, 0.999):.1%} sure" if 0.5 < change.confidence < 1 else ""
+
+
 def marked_words(text: str, other: str) -> Iterator[tuple[str, bool]]:
     """Yield `text` in pieces, each with whether `other` lacks it."""
     ours, theirs = (re.findall(r"\w+|\W", visible(each)) for each in (text, other))

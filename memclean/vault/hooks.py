@@ -61,7 +61,7 @@ class Hooks:
                 with replacing(self.debt):
                     pass
             try:
-                _run("before_apply", self.before)
+                run_hook("before_apply", self.before)
                 yield
             finally:
                 self.pay_debt()
@@ -73,22 +73,25 @@ class Hooks:
         try:
             if not self.after:
                 raise MemcleanError(f"after_apply is not set; start it, and delete {self.debt}")
-            _run("after_apply", self.after)
+            run_hook("after_apply", self.after)
             self.debt.unlink()
         except MemcleanError as error:
             self.warn(f"the agent may still be stopped: {error}")
 
 
-def _run(name: str, command: str | None) -> None:
+def run_hook(name: str, command: str | None, given: str = "") -> None:
+    """Run the setting `name`, with `given` on its standard input."""
     if not command:
         return
     # A file and not a pipe: a daemon that the command starts would hold a pipe open for good.
-    with tempfile.TemporaryFile() as output:
+    with tempfile.TemporaryFile() as output, tempfile.TemporaryFile(buffering=0) as stdin:
+        stdin.write(given.encode())
+        stdin.seek(0)
         process = subprocess.Popen(
             command,
             shell=True,
             env=hook_environment(),
-            stdin=subprocess.DEVNULL,
+            stdin=stdin,
             stdout=output,
             stderr=output,
             start_new_session=True,

@@ -1,9 +1,11 @@
 """Working out what taking back a run, or one note's change, comes to."""
 
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 
+from memclean.core.annotations import MARKER_KEY, marker
 from memclean.core.edits import Edit
-from memclean.core.notes import text_of
+from memclean.core.notes import text_of, text_parts
 from memclean.core.plans import Cause, Change, Hold, Kind, Skip
 from memclean.core.records import Record, Table, digest
 from memclean.stores.base import View
@@ -22,6 +24,12 @@ def reversal(
     assert record
     old, new = (text_of(each.payload) if each else "" for each in (current, target))
     change = Change(kind, record.id, None, reason, old, new_text=new)
+    if current and target and old != new and current.own_text == target.own_text:
+        own, words = text_parts(target.id, target.payload)
+        fields = {MARKER_KEY: marker(target.id, own, words)}
+        change = replace(
+            change, kind=Kind.ANNOTATED, by=words.source if words else None, fields=fields
+        )
     return Edit(change, current, target, reverts=tuple(reverts))
 
 

@@ -61,8 +61,8 @@ def nightly_job(workspace: Workspace, at: time = time(4)) -> Job:
     values = settings.model_dump(mode="json")
     for key, origin in workspace.configuration.origins.items():
         if origin == f"MEMCLEAN_{key.upper()}" and key not in _NOT_AS_VARIABLES:
-            if key == "ping_url":
-                raise MemcleanError(f"cron will not see {origin}; set ping_url in memclean.toml")
+            if key in ("ping_url", "notify"):  # they may hold a key
+                raise MemcleanError(f"cron will not see {origin}; set {key} in memclean.toml")
             value = values[key]
             variables.append(f"{origin}={','.join(value) if isinstance(value, list) else value}")
     # -P keeps a folder called memclean in cron's working directory from shadowing the package.
