@@ -5,14 +5,19 @@ from pathlib import Path
 
 import pytest
 
+from benchmarks.label_judge import ReplyingJudge, empty_reply
+from benchmarks.mornings import mornings
+from benchmarks.sets import read_lines
 from memclean import MemcleanError
 from tests.support import (
     BEES,
     BERN,
     CELLO,
+    HERMES,
     NOTEBOOK,
     ZURICH,
     by_default,
+    hermes_labels,
     notes_of,
     script,
     texts_in,
@@ -40,6 +45,23 @@ def test_the_digest_says_what_happened_and_its_commands_run(cli, store):
     commands = [line.partition(": memclean ")[2] for line in message.splitlines()]
     assert len([cli(*shlex.split(command)) for command in commands if command]) == 4
     assert texts_in(store)[:4] == [BERN, ZURICH, BEES, BEES]
+
+
+@pytest.mark.slow
+def test_fed_a_fortnight_at_a_time_no_morning_has_more_than_five_decisions(tmp_path):
+    labels = hermes_labels()
+
+    def never_sure(notes):
+        reply = labels.reply(notes)
+        pairs = [[each["note"], each["replaced_by"][-1]] for each in reply["outdated"]]
+        return empty_reply() | {"unsure": [{"reason": "Hard to say.", "notes": p} for p in pairs]}
+
+    notes = read_lines(HERMES / "notes.jsonl")
+    *earlier, last = mornings(notes, tmp_path, judge=ReplyingJudge(never_sure))
+
+    assert max(morning["decisions"] for morning in (*earlier, last)) == 5
+    assert earlier and last["doubts_left_out"] > 5
+    assert f"{last['doubts_left_out']} smaller doubts left out" in last["digest"]
 
 
 def test_a_quiet_night_and_a_dry_run_send_nothing(store):

@@ -218,18 +218,10 @@ def test_a_later_format_is_refused(cli, tmp_path):
 
 
 def test_the_public_names():
-    assert memclean.__all__ == [
-        "Change",
-        "LockedError",
-        "MemcleanError",
-        "Notebook",
-        "Plan",
-        "Report",
-        "SafetyStopError",
-        "Skip",
-        "Snapshot",
-        "open_store",
-    ]
+    first = "Change LockedError MemcleanError Notebook Plan Report SafetyStopError Skip Snapshot"
+    results = "Exam Forgotten NoteStory Overview PairStory Ranking Review ReviewItem"
+    names = f"{first} open_store {results} Compaction Drift compact drift".split()
+    assert sorted(memclean.__all__) == sorted(names)
 
 
 def test_a_plan_respects_later_vetoes_and_pins(store):

@@ -27,6 +27,7 @@ class Census:
     notes: int = 0
     openmemory: bool = False
     unknown_user: str | None = None
+    unmet: tuple[str, ...] = ()
     unknown_pins: set[str] = field(default_factory=set)
     unread_dates: int = 0
     unread_example: str = ""
@@ -35,7 +36,9 @@ class Census:
 
     def warnings(self) -> Iterator[str]:
         if self.unknown_user is not None:
-            yield f"no note has the user_id {self.unknown_user!r} that --user names"
+            yield f"no note has the user_id {self.unknown_user!r} that was asked for"
+        if self.unmet:
+            yield f"no note has {' and '.join(self.unmet)}"
         if pins := sorted(self.unknown_pins):
             shown = ", ".join(map(repr, pins[:_EXAMPLES]))
             yield f"{len(pins):,} of the `pinned` ids name no note, and protect nothing: {shown}"
@@ -83,4 +86,5 @@ def take_census(
         if unread := [date for date in dates if date not in (None, "") and not parse_time(date)]:
             census.unread_dates += 1
             census.unread_example = census.unread_example or f"{unread[0]!r:.50} in {note_id}"
+    census.unmet = () if census.notes else selection.where
     return census

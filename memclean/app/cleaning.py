@@ -2,9 +2,11 @@
 
 import shlex
 import uuid
+from collections.abc import Mapping
 from dataclasses import asdict, replace
 from functools import partial
 from pathlib import Path
+from typing import Any
 
 from memclean.app.planning import make_plan
 from memclean.app.queueing import update_queue
@@ -16,10 +18,11 @@ from memclean.cleaning.planning.holds import objection
 from memclean.core.changes import compose, split_off
 from memclean.core.errors import LockedError, MemcleanError, UsageError
 from memclean.core.files import private_folder
-from memclean.core.notes import SCOPE_KEYS, new_text_fault
+from memclean.core.notes import PIN_KEYS, SCOPE_KEYS, SPEAKER_KEYS, custom_metadata, new_text_fault
 from memclean.core.plans import AWAITING_APPROVAL, Cause, Kind, Plan, Skip
 from memclean.core.records import digest
 from memclean.core.report import Report
+from memclean.core.selection import pairs_in, written
 from memclean.core.vetoes import Vetoes
 from memclean.vault.applying import prepare_changes
 from memclean.vault.writer import Work
@@ -68,7 +71,9 @@ def apply(workspace: Workspace, planned: Plan, *, approve: bool) -> Report:
     workspace.check_store(planned)
     made_for = (planned.user, planned.shard)
     if made_for != (workspace.settings.user, workspace.settings.shard) != (None, None):
-        raise MemcleanError("the plan was made with another --user or --shard")
+        raise MemcleanError("the plan was made with another `user` or `shard`")
+    if workspace.settings.where not in ((), planned.where):
+        raise MemcleanError("the plan was made with another `where`")
     if approve:
         planned = replace(
             planned,
@@ -104,21 +109,41 @@ def remember(
     agent_id: str | None = None,
     run_id: str | None = None,
     *,
+    metadata: Mapping[str, Any],
     dry_run: bool = False,
 ) -> Report:
     given = zip(SCOPE_KEYS, (user_id or workspace.settings.user, agent_id, run_id), strict=True)
     owner = tuple((key, value) for key, value in given if value)
+    _check_metadata(metadata)
+    scoping = {
+        key: str(value) for key, value in metadata.items() if key in workspace.settings.scope
+    }
+    stated = {key: written(value) for key, value in metadata.items()}
+    for key, value in pairs_in(workspace.settings.where):
+        if stated.get(key, value) != value:
+            raise UsageError(f"`metadata` and `where` disagree on {key!r}")
+        scoping[key] = value
+    owner += tuple(scoping.items())
     text = text.strip()
     if fault := new_text_fault(text):
         raise UsageError(fault)
     with started(workspace, "remember", dry_run=dry_run) as report:
         note_id = str(uuid.uuid4())
-        statement = Statement(text, owner, "remember")
+        statement = Statement(text, owner, "remember", metadata=dict(metadata))
         planned, _ = make_plan(workspace, [statement], focus=note_id)
         if not any(change.kind is Kind.ADDED for change in planned.changes):
             causes = (skip.reason for skip in planned.skipped if text in skip.texts)
             raise MemcleanError(next(causes, "the note belongs to another shard"))
         return carry_out(workspace, report, planned)
+
+
+def _check_metadata(metadata: Mapping[str, Any]) -> None:
+    allowed = {*custom_metadata(metadata), *PIN_KEYS, *SPEAKER_KEYS, "expiration_date"}
+    for key, value in metadata.items():
+        if key not in allowed or not isinstance(value, str | int | float):
+            raise UsageError(
+                f"`metadata` takes a key of your own with a string, number or boolean, not {key!r}"
+            )
 
 
 def carry_out(workspace: Workspace, report: Report, planned: Plan) -> Report:

@@ -46,7 +46,7 @@ def compact_into(
 ) -> Compaction:
     output = user_path(output)
     if conversation.path and output.exists() and output.samefile(conversation.path):
-        raise UsageError("--output names the conversation itself, which is never changed")
+        raise UsageError("`output` names the conversation itself, which is never changed")
     if not output.parent.is_dir() or (output.exists() and not output.is_file()):
         raise MemcleanError(f"cannot write {output}: name a plain file in a folder that exists")
     result = _compact(conversation.messages, window, configuration)

@@ -36,7 +36,7 @@ def forget(
 ) -> Forgotten:
     """Erase from the store's state folder, its shards', and those from before it was renamed."""
     if not note and not user:
-        raise UsageError("give --user or --note")
+        raise UsageError("give `user` or `note`")
     erasure = Erasure(None if note else user, note)
     with workspace.exclusive(), ExitStack() as stack:
         with workspace.store.read() as view:
@@ -58,7 +58,7 @@ def forget(
         if elsewhere and not erasure.ids:
             raise MemcleanError(
                 f"{whose} is not in {workspace.state.path}; if the store was renamed, "
-                f"pass --state-dir {shlex.quote(elsewhere[0])}"
+                f"set `state_dir` to {shlex.quote(elsewhere[0])}"
             )
         folders = [str(state.path) for state in states]
         confirm(f"Erase {whose} ({len(erasure.ids)} notes) from {', '.join(folders)} for good?")

@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Mapping
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -28,16 +29,20 @@ from memclean.vault.snapshots import Snapshot
 
 
 def open_store(
-    store: str | Path | None = None,
+    store: str | Path | Mapping[str, Any] | None = None,
     *,
     config: str | Path | None = None,
     judge: str | Judge | None = None,
     **settings: Any,
 ) -> Notebook:
-    """Open a store. Keyword arguments are settings, and outrank the environment and `config`."""
+    """Open a store, named as on the command line or by the dict that Mem0 is configured with.
+
+    Keyword arguments are settings, and outrank the environment and `config`.
+    """
     given, name = (judge, None) if isinstance(judge, Judge) else (None, judge)
-    configuration = configure(config, {"store": store, "judge": name, **settings})
-    return Notebook(Workspace(configuration, given))
+    mem0, place = (store, None) if isinstance(store, Mapping) else (None, store)
+    configuration = configure(config, {"store": place, "judge": name, **settings})
+    return Notebook(Workspace(replace(configuration, mem0=mem0), given))
 
 
 class Notebook:
@@ -78,10 +83,19 @@ class Notebook:
         user_id: str | None = None,
         agent_id: str | None = None,
         run_id: str | None = None,
+        metadata: Mapping[str, Any] | None = None,
         dry_run: bool = False,
     ) -> Report:
         """Add a note and retire what it replaces. Name its scope if the store has several."""
-        return cleaning.remember(self._workspace, text, user_id, agent_id, run_id, dry_run=dry_run)
+        return cleaning.remember(
+            self._workspace,
+            text,
+            user_id,
+            agent_id,
+            run_id,
+            metadata=metadata or {},
+            dry_run=dry_run,
+        )
 
     def retire(self, *notes: str, dry_run: bool = False) -> Report:
         """Archive notes that are wrong, each named by its id, the start of that, or its words."""

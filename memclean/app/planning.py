@@ -53,6 +53,7 @@ def empty_plan(workspace: Workspace, notes: int) -> Plan:
         config=str(file) if file else None,
         embedder=settings.embedder,
         user=settings.user,
+        where=settings.where,
         shard=settings.shard,
         scope=settings.scope,
         judge="",

@@ -97,7 +97,7 @@ def finished(workspace: Workspace, report: Report) -> Report:
         "notes_before": report.notes_before,
         "notes_after": report.notes_after,
         "removed": report.removed,
-        "whole_store": workspace.settings.user is None,
+        "whole_store": workspace.settings.user is None and not workspace.settings.where,
         "exam": report.exam and {key: report.exam[key] for key in ("totals", "totals_before")},
         "judge": report.judge and workspace.judge.fingerprint
         if report.command == "clean"

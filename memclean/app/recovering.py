@@ -39,7 +39,7 @@ def undo(
 ) -> Report:
     """Take back a run, the latest by default, or one note's last change."""
     if run and note:
-        raise UsageError("give --run or --note, not both")
+        raise UsageError("give `run` or `note`, not both")
     with started(workspace, "undo", dry_run=dry_run, recover=False) as report:
         note = note and id_named(workspace, note)
         writer, runs = workspace.writer, workspace.journal.runs()
@@ -47,7 +47,7 @@ def undo(
         # An interrupted undo is finished. Any other run is cancelled, and is the one to undo.
         finish = bool(interrupted and interrupted.command == "undo" and interrupted.id != run)
         past, resumed = writer.rehearse(finish=finish)
-        asked = str(key_of([run, note, workspace.settings.user]))
+        asked = str(key_of([run, note, workspace.settings.user, *workspace.settings.where]))
         named = run or (interrupted.id if interrupted and not finish else None)
         target = _cut_short(past.journal, asked) or _target(workspace, past, named, note)
         report = replace(report, notes_before=workspace.count_notes())
@@ -56,9 +56,8 @@ def undo(
             resumed = writer.finish_interrupted() if finish else []
             writer.cancel_interrupted()
             past = writer.past
-        user = workspace.settings.user
         rows = [r for r in past.live("run", [target]) if note in (None, r.id)]
-        prepare = partial(_undo_whole, past=past, rows=[r for r in rows if user in (None, r.user)])
+        prepare = partial(_undo_whole, past=past, rows=workspace.selected(rows))
         if dry_run:
             with workspace.store.read() as view:
                 work = prepare(view)
@@ -89,7 +88,10 @@ def _target(workspace: Workspace, past: Past, run: str | None, note: str | None)
         if rows := [row for row in live if row.run not in going_back or not row.after]:
             return rows[-1].run
         raise MemcleanError(f"no run has a change to note {note!r} that could be undone")
-    run = run or journal.last_undoable(workspace.settings.user)
+    if run is None:
+        undos = {each.id for each in journal.runs() if each.command == "undo"}
+        live = workspace.selected(row for row in journal.all_rows() if row.status is Status.DONE)
+        run = max({row.run for row in live} - undos, default=None)
     if run is None:
         raise MemcleanError(f"there is no run to undo in {workspace.state.path}")
     if run not in {known.id for known in journal.runs()}:

@@ -6,7 +6,7 @@ import os
 import re
 import tomllib
 from collections.abc import Mapping
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, field, fields
 from datetime import UTC, datetime
 from pathlib import Path
 from typing import Annotated, Any, Literal
@@ -29,6 +29,7 @@ from memclean.core.errors import MemcleanError, UsageError
 from memclean.core.files import read_keys, read_text, user_path
 from memclean.core.notes import SCOPE_KEYS
 from memclean.core.secrets import names_a_secret, without_secrets
+from memclean.core.selection import written
 from memclean.judges.base import JudgeOptions
 from memclean.judges.registry import JUDGES
 from memclean.vault.retention import Retention
@@ -46,6 +47,19 @@ def _listed(value: Any) -> Any:
     return value
 
 
+def _assignments(value: Any) -> Any:
+    """Take a table, or KEY=VALUE as in a flag or a variable."""
+    if isinstance(value, Mapping):
+        return sorted(f"{key}={written(each)}" for key, each in value.items())
+    return [value] if isinstance(value, str) else value
+
+
+def _assignment(text: str) -> str:
+    if text.find("=") < 1:
+        raise ValueError("write it as KEY=VALUE")
+    return text
+
+
 def _http_url(url: str) -> str:
     try:
         TypeAdapter(AnyHttpUrl).validate_python(url)
@@ -59,6 +73,9 @@ def _aware(moment: datetime) -> datetime:
 
 
 Names = Annotated[tuple[str, ...], BeforeValidator(_listed)]
+Assignments = Annotated[
+    tuple[Annotated[str, AfterValidator(_assignment)], ...], BeforeValidator(_assignments)
+]
 Url = Annotated[str, AfterValidator(_http_url)]
 Cosine = Annotated[float, Field(gt=0, le=1)]
 Count = Annotated[int, Field(ge=0)]
@@ -120,6 +137,7 @@ class Settings(_Strict):
     env_file: UserPath | None = None
     embedder: str | None = None
     user: str | None = None
+    where: Assignments = ()
     shard: str | None = None
     scope: Names = Field(SCOPE_KEYS, min_length=1)
     ignore_keys: Names = ("channel", "source", "category", "categories", "timestamp", "session_id")
@@ -201,11 +219,14 @@ class Configuration:
     origins: Mapping[str, str]
     file: Path | None
     environment: Mapping[str, str]
+    mem0: Mapping[str, Any] | None = field(default=None, repr=False)  # given as the store
 
     @property
     def judge_options(self) -> JudgeOptions:
-        names = {field.name for field in fields(JudgeOptions)} - {"environment"}
-        return JudgeOptions(**self.settings.model_dump(include=names), environment=self.environment)
+        names = {field.name for field in fields(JudgeOptions)} - {"environment", "mem0"}
+        return JudgeOptions(
+            **self.settings.model_dump(include=names), environment=self.environment, mem0=self.mem0
+        )
 
     def effective(self) -> dict[str, dict[str, Any]]:
         """Return each setting's value and origin, leaving out what may hold a password or key."""
@@ -276,5 +297,5 @@ def _complaint(error: ValidationError, origins: Mapping[str, str]) -> MemcleanEr
     problem = first["msg"].removeprefix("Value error, ")
     message = f"unknown setting {name!r}" if first["type"] == "extra_forbidden" else None
     if origin == "flag":
-        return UsageError(message or f"--{name.partition('.')[0].replace('_', '-')}: {problem}")
+        return UsageError(message or f"`{name.partition('.')[0]}`: {problem}")
     return MemcleanError(f"{origin}: {message or f'{name}: {problem}'}")

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import shlex
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
 from datetime import UTC, datetime
@@ -31,12 +31,28 @@ from memclean.judges.base import Judge
 from memclean.judges.registry import JUDGES
 from memclean.stores.base import View
 from memclean.stores.configs import Embedder
-from memclean.stores.locate import locate
+from memclean.stores.locate import Location, locate, locate_given
+from memclean.vault import archive
 from memclean.vault.caches import JudgeCache, VectorCache
 from memclean.vault.folder import StateFolder, state_path
 from memclean.vault.hooks import Hooks
 from memclean.vault.journal import Journal, Row
 from memclean.vault.writer import Writer
+
+
+def _located(configuration: Configuration) -> tuple[Configuration, Location]:
+    settings, environment = configuration.settings, configuration.environment
+    if configuration.mem0 is None:
+        if not settings.store:
+            raise UsageError("name a STORE, or set `store` in memclean.toml")
+        return configuration, locate(settings.store, settings.collection, environment)
+    location = locate_given(configuration.mem0, settings.collection, environment)
+    # Plans and printed commands must find the store without the config.
+    named = {"store": location.name, "collection": location.store.collection}
+    origins = {**configuration.origins, **dict.fromkeys(named, "the Mem0 config")}
+    return replace(
+        configuration, settings=settings.model_copy(update=named), origins=origins
+    ), location
 
 
 class Workspace:
@@ -46,13 +62,12 @@ class Workspace:
         judge: Judge | None = None,
         progress: Progress = no_progress,
     ) -> None:
+        configuration, location = _located(configuration)
         self.configuration = configuration
         self.settings = settings = configuration.settings
-        if not settings.store:
-            raise UsageError("name a STORE, or set `store` in memclean.toml")
-        self.location = locate(settings.store, settings.collection, configuration.environment)
+        self.location = location
         self.store = self.location.store
-        self.selection = Selection(settings.user, settings.shard, settings.scope)
+        self.selection = Selection(settings.user, settings.shard, settings.scope, settings.where)
         self.search = Search(
             settings.twins, settings.near, settings.neighbours, neighbourhood=settings.neighbourhood
         )
@@ -87,9 +102,9 @@ class Workspace:
         settings = self.settings
         judge = self._given_judge or JUDGES[settings.judge](self.configuration.judge_options)
         if settings.batch and not judge.batch_service:
-            raise UsageError("--batch needs --judge claude")
+            raise UsageError("`batch` needs the claude judge")
         if settings.language and not judge.writes:
-            raise UsageError("--language needs a judge that writes: --judge mem0, claude or openai")
+            raise UsageError("`language` needs a judge that writes: mem0, claude or openai")
         return judge
 
     @cached_property
@@ -160,7 +175,16 @@ class Workspace:
 
     def rows(self) -> list[Row]:
         """Return the journal's edits of the selected notes, oldest first."""
-        return [row for row in self.journal.all_rows() if self.settings.user in (None, row.user)]
+        return self.selected(self.journal.all_rows())
+
+    def selected(self, rows: Iterable[Row]) -> list[Row]:
+        """Keep the selected notes' rows. Only the archive knows their metadata."""
+        mine = [row for row in rows if self.settings.user in (None, row.user)]
+        if not self.settings.where:
+            return mine
+        edits = (edit for _, edit in archive.sound_edits(self.state.archive, self.warn))
+        ids = {edit.id for edit in edits if edit.record.payload in self.selection}
+        return [row for row in mine if row.id in ids]
 
     def count_notes(self) -> int:
         with self.store.read() as view:
@@ -176,7 +200,7 @@ class Workspace:
                 value = getattr(self.settings, key)
                 text = ",".join(value) if isinstance(value, tuple) else without_secrets(str(value))
                 words += [f"--{key.replace('_', '-')}", text]
-        return words
+        return [*words, *(word for each in self.settings.where for word in ("--where", each))]
 
     def command(self, name: str, *words: str) -> str:
         """Return a command line for this store, to be pasted into a shell."""

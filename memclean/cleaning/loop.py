@@ -54,7 +54,7 @@ def settle(
 def _tidy_caches(scope: ScopeNotes, draft: Draft, cache: JudgeCache, reader: Reader) -> None:
     """Shelve what rewritten notes take over, and drop what concerns notes that are gone."""
     cache.save(scope.scope, draft.carried)
-    if scope.rules.focus:
+    if scope.rules.focus or reader.splits_scopes:
         return
     present = {note.key for note in scope.notes} | {claim.note.key for claim in scope.claims}
     if gone := draft.findings.note_keys - present - draft.ids_by_key.keys():

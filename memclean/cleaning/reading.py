@@ -51,6 +51,7 @@ class Reader:
         embedders: Embedders,
         statements: Sequence[Statement] = (),
     ) -> None:
+        self.splits_scopes = bool(selection.where)
         self._view = view
         self._rules = rules
         self._journal = journal
@@ -60,11 +61,12 @@ class Reader:
         self._ids: dict[Scope, list[str]] = defaultdict(list)
         self._any_notes: list[str] = []
         self._digests: dict[str, str] = {}
-        scopes, watched_in = set(), {}
+        scopes, watched_in, mirrors = set(), {}, {}
         for note_id, payload in view.payloads():
             scopes.add(scope := scope_of(payload, selection.scope_keys))
             if WATCH_KEY in payload:
                 watched_in[str(payload[WATCH_KEY])] = scope
+                mirrors[str(payload[WATCH_KEY])] = payload
             if payload in selection:
                 self._ids[scope].append(note_id)
             self._any_notes = [note_id, *self._any_notes[: _MODELS - 1]]
@@ -77,7 +79,8 @@ class Reader:
             scope = watched_in.get(statement.watch) or place(
                 statement, scopes, selection.scope_keys
             )
-            if dict((*statement.owner, *scope)) in selection:
+            keys = {**mirrors.get(statement.watch, statement.metadata), **dict(statement.owner)}
+            if keys | dict(scope) in selection:
                 self._statements[scope].append(statement)
 
     def waves(self) -> Iterator[list[ScopeNotes]]:

@@ -9,7 +9,16 @@ from memclean.cli.options import COMMON
 from memclean.core.plans import Plan
 from memclean.core.secrets import without_secrets
 
-_FROM_THE_PLAN = ("config", "state_dir", "collection", "embedder", "user", "shard", "scope")
+_FROM_THE_PLAN = (
+    "config",
+    "state_dir",
+    "collection",
+    "embedder",
+    "user",
+    "where",
+    "shard",
+    "scope",
+)
 
 
 @command(COMMON)
@@ -23,7 +32,7 @@ def apply(
     """Make a saved plan's changes, held ones too, where the notes have not moved."""
     planned = Plan.load(plan)
     flags = context.flags
-    flags |= {key: flags[key] or getattr(planned, key) for key in _FROM_THE_PLAN}
+    flags |= {key: flags[key] or getattr(planned, key) or None for key in _FROM_THE_PLAN}
     # The settings may name the same store with the password that the plan leaves out.
     configured = configure(flags["config"], {}).settings.store or ""
     same = without_secrets(configured) == without_secrets(planned.store)

@@ -4,10 +4,11 @@ from __future__ import annotations
 
 import inspect
 import json
+import re
 import shlex
 import sqlite3
 import sys
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
@@ -28,6 +29,8 @@ from memclean.reports.terminal import say, show_report
 from memclean.vault.hooks import interruptible
 
 INTERRUPTED = 130
+# The library's errors name settings and arguments, which here are flags.
+_SETTING = re.compile(r"`(\w+)`(?! in memclean.toml)")
 
 
 @dataclass
@@ -36,6 +39,7 @@ class Context:
     as_json: bool = False
     quiet: bool = False
     yes: bool = False
+    options: Collection[str] = ()  # the names of all the command's flags
 
     def __post_init__(self) -> None:
         self.out = Console(highlight=False)
@@ -98,12 +102,17 @@ class Context:
 
     def fail(self, error: MemcleanError, code: int) -> typer.Exit:
         self.stop_progress()
-        say(self.err, f"memclean: {error}")
+        message = _SETTING.sub(self._as_flag, str(error))
+        say(self.err, f"memclean: {message}")
         for detail in error.details:
             say(self.err, f"  {detail}")
         if self.as_json:
-            _print_json({"error": str(error), "details": error.details})
+            _print_json({"error": message, "details": error.details})
         return typer.Exit(code)
+
+    def _as_flag(self, setting: re.Match[str]) -> str:
+        name = "agent" if setting[1] == "agent_id" else setting[1]
+        return f"--{name.replace('_', '-')}" if name in self.options else setting[0]
 
 
 def _print_json(data: Mapping[str, Any]) -> None:
@@ -117,7 +126,8 @@ def command(*groups: Mapping[str, Any]) -> Callable[[Callable[..., None]], Calla
     def decorate(function: Callable[..., None]) -> Callable[..., None]:
         def run(**given: Any) -> None:
             flags = {name: None if (v := given.pop(name)) == [] else v for name in settings}
-            context = Context(flags, **{name: given.pop(name) for name in options.OUTPUT})
+            output = {name: given.pop(name) for name in options.OUTPUT}
+            context = Context(flags, **output, options={*flags, *given} - {"store"})
             try:
                 with interruptible():
                     function(context, **given)

@@ -39,6 +39,7 @@ COMMON = {
     "collection": _flag(str, "The collection or table, if there are several.", _STORE, "NAME"),
     "embedder": _flag(str, "A sentence-transformers model to compare notes by.", _STORE, "MODEL"),
     "user": _flag(str, "Work on this user's notes only.", _STORE, "ID"),
+    "where": _flag(list[str], "Work on the notes with this metadata only.", _STORE, "KEY=VALUE"),
     "shard": _flag(str, "Work on one of N stable shares of the scopes, from 0.", _STORE, "I/N"),
     "scope": _flag(list[str], "The keys that keep notes apart.", _STORE, "KEY,..."),
     "now": _flag(str, "Take this as the present.", _STORE, "TIME"),

@@ -76,7 +76,7 @@ def compact(
         raise NoRoomError(
             f"the {len(kept)} messages that stay as they are take {tokens(kept):,} tokens, which "
             f"leaves no room for a summary in a budget of {int(budget):,}; raise "
-            f"--{'window' if window else 'ratio'}, or lower --keep-first or --keep-last"
+            f"`{'window' if window else 'ratio'}`, or lower `keep_first` or `keep_last`"
         )
     chosen, result = _summarise([part for m in middle for part in m.parts], room, model, as_it_is)
     written = shaped_like(raws[-1], "assistant", text(chosen, quoted=result.summariser == "picker"))

@@ -44,7 +44,7 @@ def read(source: str, session: str | None, table: str = N8N_TABLE) -> Conversati
 
 def _needed(session: str | None) -> str:
     if session is None:
-        raise UsageError("a database holds many conversations: name one with --session")
+        raise UsageError("a database holds many conversations: name one with `session`")
     return session
 
 
@@ -52,13 +52,13 @@ def _file(path: Path, session: str | None) -> Conversation:
     values, in_lines = _json(path)
     if not any(isinstance(value, dict) and "messages" in value for value in values):
         if session is not None:
-            raise UsageError(f"{path} holds one conversation: leave --session out")
+            raise UsageError(f"{path} holds one conversation: leave `session` out")
         return Conversation(values, _as_lines if in_lines else _as_list, path)
     named = [v for v in values if isinstance(v, dict) and session in (None, str(v.get("id")))]
     if not named:
         raise MemcleanError(f"{path} has no conversation with the id {session!r}")
     if len(named) > 1:
-        raise UsageError(f"{path} holds {len(named)} conversations: give one's id as --session")
+        raise UsageError(f"{path} holds {len(named)} conversations: give one's id as `session`")
     body = named[0]
     if not isinstance(body["messages"], list):
         raise MemcleanError(f'{path}: "messages" is not a list')

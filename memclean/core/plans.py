@@ -169,6 +169,7 @@ class Plan:
     expects: dict[str, str] = field(default_factory=dict, repr=False)
     usage: Usage = field(default_factory=Usage)
     format: int = FORMAT
+    where: tuple[str, ...] = ()
 
     def save(self, path: Path | str) -> None:
         """Write the plan as JSON that only its owner can read."""

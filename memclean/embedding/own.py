@@ -45,7 +45,7 @@ class OwnEmbedder:
     def model(self) -> Any:
         if self._embedder is None:
             raise MemcleanError(
-                "the store's embedder is unknown: give its Mem0 config as STORE, or --embedder"
+                "the store's embedder is unknown: give its Mem0 config as STORE, or `embedder`"
             )
         prepare_mem0_import()
         from mem0.utils.factory import EmbedderFactory

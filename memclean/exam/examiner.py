@@ -72,7 +72,7 @@ class Examiner:
             with self._store.read() as view:
                 users = {user_of(payload) for _, payload in view.payloads()}
             if len(users) > 1:
-                raise MemcleanError("the store has several users: give user_id, or pass --user")
+                raise MemcleanError("the store has several users: give user_id, or set `user`")
             user = next(iter(users), None) or None
         owned = (q if q.scope else q.model_copy(update={"user_id": user}) for q in questions)
         return [q for q in owned if self._selection.user in (None, q.user_id or user)]

@@ -4,7 +4,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Protocol
+from typing import Any, Protocol
 
 from memclean.core.verdicts import Answer, Request
 from memclean.judges.packing import batches
@@ -25,6 +25,7 @@ class JudgeOptions:
     outdated: str = "annotate"
     store: str | None = None
     environment: Mapping[str, str] = field(default_factory=dict, repr=False)
+    mem0: Mapping[str, Any] | None = field(default=None, repr=False)  # if the store is a dict
 
 
 class BatchService(Protocol):

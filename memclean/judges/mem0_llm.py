@@ -23,15 +23,23 @@ from memclean.judges.remote import (
     Written,
     usual_context,
 )
-from memclean.stores.configs import CONFIG_SUFFIXES, config_in, language_model, read_config
+from memclean.stores.configs import (
+    CONFIG_SUFFIXES,
+    GIVEN,
+    config_in,
+    given_config,
+    language_model,
+    read_config,
+)
 
 
 class Mem0Judge(RemoteJudge):
     """Mem0 returns a reply's text alone, so tokens are estimated."""
 
     def __init__(self, options: JudgeOptions) -> None:
-        file = _config_file(options.store)
-        config = file and read_config(file, options.environment)
+        given_whole = options.mem0 and given_config(options.mem0, options.environment)
+        file = GIVEN if given_whole else _config_file(options.store)
+        config = given_whole or (file and read_config(file, options.environment))
         if not (file and config):
             raise UsageError(
                 "the mem0 judge needs a Mem0 config, or a Hermes or OpenClaw home, as the store"

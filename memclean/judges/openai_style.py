@@ -31,7 +31,7 @@ class OpenAIJudge(RemoteJudge):
         super().__init__("openai", endpoint, options, context, needs_key=needs_key)
         if not options.model:
             raise UsageError(
-                "the openai judge needs --model, and --base-url unless it is OpenAI's own"
+                "the openai judge needs `model`, and `base_url` unless it is OpenAI's own"
             )
         self._json_schema = options.json_schema
 

@@ -92,5 +92,5 @@ def choose_collection(wanted: str | None, present: Iterable[str], where: str) ->
     if wanted is None and not choices:
         raise MemcleanError(f"{where} has no collection; let Mem0 create one first")
     if wanted is None and len(choices) > 1:
-        raise MemcleanError(f"{where} has several collections ({listing}); pass --collection")
+        raise MemcleanError(f"{where} has several collections ({listing}); set `collection`")
     return choices[0] if wanted is None else wanted

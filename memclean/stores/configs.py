@@ -14,6 +14,7 @@ Config = Mapping[str, Any]
 CONFIG_SUFFIXES = (".json", ".yaml", ".yml", ".toml")
 HERMES_CONFIG = "mem0.json"
 OPENCLAW_CONFIG = "openclaw.json"
+GIVEN = Path("the Mem0 config")  # stands for a dict's file, in messages and for relative paths
 _OPENCLAW_PLUGIN = "plugins.entries.openclaw-mem0.config"
 # The TypeScript SDK's names for the options that are read here.
 _PYTHON_NAMES = {
@@ -57,6 +58,10 @@ def config_in(folder: Path) -> Path | None:
 def read_config(path: Path, environment: Mapping[str, str]) -> Mem0Config | None:
     """Return the Mem0 config within a plain, Hermes or OpenClaw file; None if there is none."""
     document = _json5(path) if path.name == OPENCLAW_CONFIG else read_document(path)
+    return _config_of(document, path, environment)
+
+
+def _config_of(document: Any, path: Path, environment: Mapping[str, str]) -> Mem0Config | None:
     if not isinstance(document, dict):
         return None
     if path.name in (HERMES_CONFIG, OPENCLAW_CONFIG):
@@ -84,6 +89,16 @@ def read_config(path: Path, environment: Mapping[str, str]) -> Mem0Config | None
         environment=environment,
         llm=config.get("llm"),
     )
+
+
+def given_config(document: Config, environment: Mapping[str, str]) -> Mem0Config:
+    """Read the dict that a program gives to `Memory.from_config`."""
+    config = _config_of(dict(document), GIVEN, environment)
+    if config is None:
+        raise MemcleanError(f'{GIVEN} has no "vector_store"')
+    if live := [name for name in ("client", "connection_pool") if config.options.get(name)]:
+        raise MemcleanError(f"{GIVEN} must give the store's address, and not a {live[0]!r}")
+    return config
 
 
 def language_model(config: Mem0Config, path: Path) -> tuple[str, dict[str, Any]]:

@@ -1,7 +1,8 @@
 """From what a user calls STORE to a back end. Nothing here creates anything."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
+from functools import partial
 from pathlib import Path
 
 from memclean.core.errors import MemcleanError
@@ -12,13 +13,17 @@ from memclean.stores.backend import Address, Backend
 from memclean.stores.base import Store
 from memclean.stores.configs import (
     CONFIG_SUFFIXES,
+    GIVEN,
+    Config,
     Embedder,
+    Mem0Config,
     config_in,
+    given_config,
     read_config,
 )
 from memclean.stores.registry import BACKENDS
 
-__all__ = ["Embedder", "Location", "locate"]
+__all__ = ["Embedder", "Location", "locate", "locate_given"]
 
 
 @dataclass(frozen=True)
@@ -41,11 +46,20 @@ def locate(name: str, collection: str | None, environment: Mapping[str, str]) ->
         raise MemcleanError(f"the store {without_secrets(str(path))} does not exist")
     if path.is_dir() and (config := config_in(path)):
         return replace(locate(str(config), collection, environment), name=str(path))
+    read = partial(read_config, path, environment)
     may_be_config = path.suffix.lower() in CONFIG_SUFFIXES and not path.is_dir()
-    if may_be_config and (location := _configured(path, collection, environment)):
+    if may_be_config and (location := _configured(path, collection, read)):
         return location
     backend = _for_folder(path) if path.is_dir() else _for_file(path)
     return Location(str(path), backend.open(Address({"path": path}, collection, environment)))
+
+
+def locate_given(
+    document: Config, collection: str | None, environment: Mapping[str, str]
+) -> Location:
+    found = _configured(GIVEN, collection, lambda: given_config(document, environment))
+    assert found
+    return replace(found, name=found.store.identity.rpartition("#")[0] or found.store.identity)
 
 
 def _for_url(url: str) -> Backend:
@@ -82,10 +96,10 @@ def _for_provider(provider: str, address: Address) -> Backend:
 
 
 def _configured(
-    path: Path, collection: str | None, environment: Mapping[str, str]
+    path: Path, collection: str | None, read: Callable[[], Mem0Config | None]
 ) -> Location | None:
     try:
-        if (config := read_config(path, environment)) is None:
+        if (config := read()) is None:
             return None
         address = Address(
             config.options, collection or config.collection, config.environment, path.parent

@@ -85,7 +85,7 @@ class StateFolder:
         file = self.database_file
         if not file.exists():
             file.touch(0o600)
-        database = sqlite3.connect(file, timeout=60)
+        database = sqlite3.connect(file, timeout=60, check_same_thread=False)
         try:
             (version,) = database.execute("PRAGMA user_version").fetchone()
             check_format(version or FORMAT, file)

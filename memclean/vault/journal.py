@@ -176,14 +176,6 @@ class Journal:
             for run, note, user, kind, by, before, after, status, detail in found
         )
 
-    def last_undoable(self, user: str | None) -> str | None:
-        (run,) = self._database.execute(
-            "SELECT max(run) FROM edits JOIN runs ON runs.id = run WHERE command != 'undo' "
-            "AND tbl = ? AND edits.status = ? AND user = coalesce(?, user)",
-            [Table.NOTES, Status.DONE, user],
-        ).fetchone()
-        return run  # type: ignore[no-any-return]
-
     def vetoes(self) -> list[Veto]:
         rows = self._database.execute("SELECT id, body FROM vetoes ORDER BY id")
         return [replace(load(Veto, json.loads(body), "a veto"), id=number) for number, body in rows]

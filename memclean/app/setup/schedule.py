@@ -24,7 +24,16 @@ _CARRIED_VARIABLES = (
     "MEM0_DIR",
 )
 _FLAGS = ("user", "scope", "judge", "model", "base_url")
-_NOT_AS_VARIABLES = {*_FLAGS, "store", "collection", "state_dir", "shard", "embedder", "now"}
+_NOT_AS_VARIABLES = {
+    *_FLAGS,
+    "store",
+    "collection",
+    "state_dir",
+    "where",
+    "shard",
+    "embedder",
+    "now",
+}
 
 
 @dataclass(frozen=True)
@@ -79,7 +88,7 @@ def nightly_job(workspace: Workspace, at: time = time(4)) -> Job:
     command = [*(["/usr/bin/env", *variables] if variables else []), *command, "--quiet"]
     if not all(word.isprintable() for word in command):
         raise MemcleanError("a path or name holds a control character, which a schedule cannot")
-    what = f"{workspace.store.identity}|{settings.user}|{settings.shard}"
+    what = f"{workspace.store.identity}|{settings.user}|{settings.shard}{''.join(settings.where)}"
     return Job(f"memclean-{hashlib.sha256(what.encode()).hexdigest()[:8]}", tuple(command), at)
 
 

@@ -2,7 +2,7 @@
 
 import uuid
 from collections.abc import Collection, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
 from memclean.cleaning.planning.holds import Rules, unwritable
 from memclean.core.errors import MemcleanError
@@ -28,6 +28,7 @@ class Statement:
     owner: Scope
     source: str
     watch: str = ""
+    metadata: Payload = field(default_factory=dict)
 
 
 def place(statement: Statement, scopes: Collection[Scope], keys: Sequence[str]) -> Scope:
@@ -36,7 +37,7 @@ def place(statement: Statement, scopes: Collection[Scope], keys: Sequence[str]) 
     matching = [scope for scope in scopes if set(given) <= set(scope)]
     if len(matching) > 1 and not (given and given in matching):
         examples = "; ".join(map(describe_scope, sorted(matching)[:3]))
-        how = "user_id, agent_id or run_id" if statement.watch else "--user, --agent or --run-id"
+        how = "user_id, agent_id or run_id" if statement.watch else "`user`, `agent_id` or `run_id`"
         raise MemcleanError(f"{statement.source}: choose a scope with {how} ({examples})")
     return matching[0] if len(matching) == 1 else given
 
@@ -91,6 +92,7 @@ def _obstacle(statement: Statement, mirror: Note | None, rules: Rules) -> Skip |
 def _add(statement: Statement, scope: Scope, like: Payload, rules: Rules) -> tuple[Note, Change]:
     note_id = rules.focus or str(uuid.uuid4())
     payload = new_payload(like, note_id, statement.text, (*statement.owner, *scope), rules.now)
+    payload |= statement.metadata
     if statement.watch:
         payload |= {"pinned": True, WATCH_KEY: statement.watch}
     reason = f"From {statement.source}."
