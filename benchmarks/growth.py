@@ -10,6 +10,7 @@ import sys
 import tempfile
 import time
 from collections.abc import Iterable, Iterator, Sequence
+from itertools import product
 from pathlib import Path
 
 import numpy as np
@@ -56,12 +57,12 @@ JUDGES = {
 
 
 def flood(count: int) -> Iterator[Line]:
-    """One sentence, with different small words around it."""
+    """One sentence with different small words, some of which the guards take to matter."""
     chance = np.random.default_rng(0)
     centre = unit(chance.normal(size=384).astype(np.float32))
     fillers = ("really", "quite", "truly", "simply", "rather", "indeed", "just", "plainly", "so")
-    for number in range(count):
-        words = " ".join(fillers[int(digit)] for digit in np.base_repr(number, 9).zfill(4))
+    wordings = chance.permutation(list(product(fillers, repeat=4)))[:count]
+    for number, words in enumerate(map(" ".join, wordings)):
         vector = unit(centre + chance.normal(0, 0.008, 384).astype(np.float32))
         note = record(number, f"User {words} likes short answers", vector)
         yield {"id": note.id, **note.payload, "vector": vector.astype(float).round(4).tolist()}

@@ -36,6 +36,15 @@ def test_a_flood_is_drained_in_a_few_rounds(store, monkeypatch, reading):
     assert (again.changes, again.usage.judge_calls) == ((), 0)
 
 
+@pytest.mark.slow
+def test_a_flood_of_changes_is_not_paired_up_whole(store):
+    write_notes(store, flood(100))
+    notebook = open_store(store, judge=PairJudge(Relation.CONFLICT))
+    assert notebook.clean().usage.pairs_judged < 12 * 100
+    again = notebook.clean()
+    assert (again.changes, again.usage.judge_calls) == ((), 0)
+
+
 def calls(store, name, **options):
     judge = ReplyingJudge(USUAL)
     judge.fingerprint = name

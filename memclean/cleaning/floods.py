@@ -5,7 +5,7 @@ note would meet a handful more each round, so it is put to the whole flood at on
 """
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Sequence
 
 import numpy as np
 
@@ -15,41 +15,43 @@ from memclean.core.notes import Note
 from memclean.core.plans import Kind
 from memclean.core.verdicts import COVERS, Pair, Pass
 
-_SMALLEST = 24  # absorbed notes; a run that absorbs none asks nothing, and so stays settled
+_SMALLEST = 24
 _PAIRS_PER_NOTE = 16  # bounds the work where guards or metadata split a flood many ways
 
 
 def flood_pairs(scope: ScopeNotes, draft: Draft) -> list[Pair]:
-    """Return the unjudged pairs of each flood's best keeper that still has any."""
+    """Return the unjudged pairs of each flood's best keeper that still has any.
+
+    Only a draft that absorbs something has floods, so a settled store asks nothing.
+    """
     absorbed = {step.id: step.by for step in draft.steps if step.kind is Kind.DUPLICATE}
-    if len(absorbed) < _SMALLEST or draft.rules.focus:
+    if not absorbed or draft.rules.focus:
         return []
-    # Keepers take their turns best first.
-    keepers = dict.fromkeys(absorbed.values())
-    turns = {keeper: turn for turn, keeper in enumerate(keepers) if keeper in draft.notes}
-    pairs = []
+    turns = {keeper: turn for turn, keeper in enumerate(dict.fromkeys(absorbed.values()))}
     notes = [n for n in scope.unjudged.notes.values() if n.id in absorbed or draft.current(n)]
-    for flood in _floods(notes, draft):
-        ranked = sorted((n for n in flood if n.id in turns), key=lambda note: turns[note.id])
-        for keeper, unmet in _meetings(flood, ranked, draft):
-            if unmet:
-                cosines = (scope.matrix(unmet) @ scope.matrix([keeper])[0]).tolist()
-                met = zip(unmet, cosines, strict=True)
-                pairs += [Pair.of(note, keeper, Pass.FLOOD, cosine) for note, cosine in met]
-                break
+    pairs = []
+    for flood in _floods(notes, absorbed, draft):
+        keepers = (note for note in flood if note.id in turns and note.id not in absorbed)
+        best_first = sorted(keepers, key=lambda note: turns[note.id])
+        if found := _next_meeting(flood, best_first, draft):
+            keeper, unmet = found
+            cosines = (scope.matrix(unmet) @ scope.matrix([keeper])[0]).tolist()
+            met = zip(unmet, cosines, strict=True)
+            pairs += [Pair.of(note, keeper, Pass.FLOOD, cosine) for note, cosine in met]
     return pairs
 
 
-def _floods(notes: Sequence[Note], draft: Draft) -> list[list[Note]]:
-    """Group the notes that a run of "covers" verdicts connects."""
+def _floods(notes: Sequence[Note], absorbed: Collection[str], draft: Draft) -> list[list[Note]]:
+    """Group the notes that are connected by "covers" verdicts on absorbed ones."""
     from scipy.sparse import coo_array
     from scipy.sparse.csgraph import connected_components
 
     rows = {note.key: at for at, note in enumerate(notes)}
+    gone = {note.key for note in notes if note.id in absorbed}
     links = [
-        (rows[older], rows[newer])
-        for (older, newer), verdict in draft.findings.verdicts.items()
-        if verdict.relation in COVERS and older in rows and newer in rows
+        (rows[a], rows[b])
+        for (a, b), verdict in draft.findings.verdicts.items()
+        if verdict.relation in COVERS and a in rows and b in rows and (a in gone or b in gone)
     ]
     ends = tuple(np.array(links, int).reshape(-1, 2).T)
     graph = coo_array((np.ones(len(links)), ends), shape=(len(notes), len(notes)))
@@ -59,15 +61,17 @@ def _floods(notes: Sequence[Note], draft: Draft) -> list[list[Note]]:
     return [group for group in groups.values() if len(group) > _SMALLEST]
 
 
-def _meetings(
+def _next_meeting(
     flood: Sequence[Note], keepers: Sequence[Note], draft: Draft
-) -> Iterator[tuple[Note, list[Note]]]:
-    """Yield each keeper, with the notes that no better one took and that it has yet to meet."""
-    rest, allowance = list(flood), _PAIRS_PER_NOTE * len(flood)
+) -> tuple[Note, list[Note]] | None:
+    """Find the first keeper that has yet to meet notes that no better one took, and those."""
+    rest, allowance = flood, _PAIRS_PER_NOTE * len(flood)
     for keeper in keepers:
         taken = {keeper.id, *(claim.note.id for claim in draft.claims[keeper.id])}
         rest = [note for note in rest if note.id not in taken]
         allowance -= len(rest)
-        if allowance < 0 or sum(note.id in draft.removed for note in rest) < _SMALLEST:
-            return
-        yield keeper, [note for note in rest if draft.verdict(note, keeper) is None]
+        if allowance < 0 or len(rest) < _SMALLEST:
+            break
+        if unmet := [note for note in rest if draft.verdict(note, keeper) is None]:
+            return keeper, unmet
+    return None

@@ -81,6 +81,10 @@ class Draft:
         for (older, newer), _ in self._edges:
             self._neighbours[older].append(newer)
             self._neighbours[newer].append(older)
+        # These two spare the search for echoes a walk through a flood of partners.
+        self.called_echoes = {newer for (_, newer), found in self._edges if found.echo}
+        changed = {key for pair, found in self._edges if found.outdates for key in pair}
+        self.near_a_conflict = changed.union(*(self._neighbours[key] for key in changed))
         self.ids_by_key = {note.key: note.id for note in self.notes.values()}
 
     def edges(self, *relations: Relation) -> Iterator[tuple[Note, Note, Verdict]]:

@@ -1,6 +1,6 @@
 """Exact copies, notes that another covers, and notes that say one fact between them."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterable
 from dataclasses import replace
 from datetime import date
@@ -22,6 +22,7 @@ from memclean.language.wording import addresses, normalise, numbers
 _EXACT = Verdict(Relation.SAME, "The same text.")
 _EXPIRES_FIRST = Hold(Cause.WILL_EXPIRE, "the note that would stay expires sooner than this one")
 _MAX_KEEPERS_TRIED = 64  # copies that metadata keeps apart would otherwise cost n squared
+_MAX_CLAIMS_CHECKED = 128  # as would a note that stands for a flood, if tried against every keeper
 
 
 def exact_groups(notes: Iterable[Note]) -> list[list[Note]]:
@@ -74,12 +75,14 @@ def absorb(draft: Draft) -> None:
         return pinned, clean, note not in poorer, details, usual, note.age_order
 
     disputed = _disputed(draft)
+    checked = Counter[str]()
     for ranked in sorted(covers, key=richness, reverse=True):
         for covered, verdict in covers[ranked]:
             keeper, note = draft.current(ranked), draft.current(covered)
             if not keeper or not note:
                 continue
-            if hold := _cannot_absorb(draft, keeper, note, disputed) or _drift(draft, keeper, note):
+            hold = _cannot_absorb(draft, keeper, note, disputed)
+            if hold := hold or _drift(draft, keeper, note, checked):
                 draft.hold(hold, note, keeper, verdict=verdict)
             else:
                 draft.remove(Kind.DUPLICATE, note, keeper, verdict)
@@ -112,8 +115,11 @@ def _cannot_absorb(
     return None
 
 
-def _drift(draft: Draft, keeper: Note, note: Note) -> Hold | None:
+def _drift(draft: Draft, keeper: Note, note: Note, checked: Counter[str]) -> Hold | None:
     """That C covers B, and B covers A, does not show that C covers A."""
+    if checked[note.id] >= _MAX_CLAIMS_CHECKED:
+        return Hold(Cause.CHAIN, "this note stands for many, and was tried against a richer one")
+    checked[note.id] += len(draft.claims[note.id])
     hold = None
     for claim in draft.claims[note.id]:
         if normalise(claim.note.text) in (normalise(note.text), normalise(keeper.text)):

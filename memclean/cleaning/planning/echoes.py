@@ -28,12 +28,12 @@ def is_echo(draft: Draft, note: Note) -> bool:
     """Tell whether the note says that it recalls, or code or the judge finds it repeating."""
     if note.watched:
         return False
-    if any(
+    if note.key in draft.called_echoes and any(
         found.echo and other.age_order < note.age_order for other, found in draft.partners(note)
     ):
         return True
-    if not may_echo(note):
-        return False
+    if note.key not in draft.near_a_conflict or not may_echo(note):
+        return _recalls(note.text)
     return _recalls(note.text) or any(_repeats_what_was_changed(draft, note))
 
 

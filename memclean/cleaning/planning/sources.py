@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections import defaultdict
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -43,6 +44,8 @@ class Sources:
             for copy, _ in covered:
                 if is_echo(draft, copy):
                     self._inherit(copy.id, note, is_copy=True)
+        for sources in self._direct.values():
+            sources.sort(key=lambda source: source.rank, reverse=True)
 
     def _take(self, older: Note, newer: Note, verdict: Verdict) -> None:
         draft = self._draft
@@ -76,15 +79,15 @@ class Sources:
     def outdated(self) -> list[str]:
         return sorted(self._direct)
 
-    def present(self, note: Note) -> list[Source]:
-        """Return the last word of each chain that starts at the note, the likeliest first."""
+    def present(self, note: Note) -> Iterator[Source]:
+        """Yield the last word of each chain that starts at the note, the likeliest first."""
         direct = self._direct.get(note.id, [])
         if carried := self._carried(note):
             # Words only ever move on to a later source, so that runs settle.
             later = [each for each in direct if each.said.age_order > carried.said.age_order]
             direct = [carried, *later]
         ranked = sorted(direct, key=lambda source: source.rank, reverse=True)
-        return [self._follow(note, source) for source in ranked]
+        return (self._follow(note, source) for source in ranked)
 
     def _carried(self, note: Note) -> Source | None:
         source = note.annotation and self._draft.notes.get(note.annotation.source)
@@ -96,15 +99,15 @@ class Sources:
 
     def _follow(self, note: Note, source: Source) -> Source:
         seen = {note.id, source.note.id}
-        while onward := [
-            each
-            for each in self._direct.get(source.note.id, ())
-            if each.note.id not in seen and not each.doubt and self._bears_on(note, each)
-        ]:
-            last = max(onward, key=lambda each: each.rank)
+        while last := self._onward(note, source, seen):
             seen.add(last.note.id)
             source = replace(last, doubt=source.doubt)
         return source
+
+    def _onward(self, note: Note, source: Source, seen: set[str]) -> Source | None:
+        """Stop at the first that will do: to ask about them all would pair up a whole flood."""
+        later = (each for each in self._direct.get(source.note.id, ()) if not each.doubt)
+        return next((e for e in later if e.note.id not in seen and self._bears_on(note, e)), None)
 
     def _bears_on(self, note: Note, onward: Source) -> bool:
         """A source that is outdated only in part may still be right about this note."""

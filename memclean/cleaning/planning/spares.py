@@ -13,6 +13,7 @@ from memclean.language.wording import announces_change, numbers
 
 _LONGEST_VALUE = 3  # words
 _SHORTEST_FRAME = 3
+_MAX_KEPT_TRIED = 16  # or a flood of carriers would cost n squared
 
 
 def drop_spare_carriers(draft: Draft) -> None:
@@ -32,7 +33,7 @@ def drop_spare_carriers(draft: Draft) -> None:
                 verdict
                 and verdict.relation is Relation.CONFLICT
                 and note.id not in carriers
-                and _is_spare(draft, note, source, kept)
+                and _is_spare(draft, note, source, kept[:_MAX_KEPT_TRIED])
                 and not replacement_hold(draft, note, source, verdict)
             ):
                 draft.remove(Kind.SUPERSEDED, note, source, verdict)
@@ -48,8 +49,8 @@ def _is_spare(draft: Draft, note: Note, source: Note, kept: list[Note]) -> bool:
     # A small model takes two likings, or two invoices, for a change. A figure that is said to
     # have changed is neither.
     values = (_differing_value(note.text, other.text) for other in (source, *kept))
-    figures = any(value and all(map(numbers, value)) for value in values)
-    return figures and announces_change(source.text)
+    figures = (value and all(map(numbers, value)) for value in values)
+    return announces_change(source.text) and any(figures)
 
 
 def _differing_value(a: str, b: str) -> list[str]:
