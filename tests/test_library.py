@@ -98,6 +98,21 @@ def test_a_run_limited_by_metadata_sees_and_undoes_only_those_notes(cli, store):
     assert "--where: write it as KEY=VALUE" in cli("status", store, "--where", "x", code=2).stderr
 
 
+def test_questions_reach_only_the_notes_with_that_metadata(store):
+    write_notes(store, [*NOTES, *notes_of(("Owns a canoe", GLOBEX | {"id": "x", "user_id": "bo"}))])
+    by_default(store, where=GLOBEX).retire("zurich")
+    acme = by_default(store, where=ACME)
+    acme.retire("zurich")
+
+    found = acme.explain_question("User moved to Zurich", answer="Zurich")
+
+    assert {hit.id for hit in found.ranking} <= {"n0", "n2", "n3"}
+    assert [hit.id for hit in found.archived] == ["n1"]
+    assert "--where tenant=acme --note n1" in found.fixes[0].command
+    (row,) = acme.exam([{"question": "Which boat?", "answer": "canoe"}]).questions
+    assert row.diagnosis == "never_stored"
+
+
 def test_a_limited_plan_is_applied_from_the_command_line(cli, store):
     by_default(write_notes(store, NOTES), where=ACME).plan().save("plan.json")
     assert cli("apply", "plan.json", "--json").data["notes_after"] == 3

@@ -122,6 +122,12 @@ def test_the_queue_belongs_to_the_store(store):
     assert '"n0"' not in (whole.state_dir / "review.json").read_text()
 
 
+def test_a_damaged_queue_stops_no_clean(moved):
+    (moved.state_dir / "review.json").write_text("{")
+    assert "starts again" in moved.clean().warnings[0]
+    assert len(moved.review().items) == 1
+
+
 @pytest.fixture
 def partly(cli, llm, store):
     write_notes(store, notes_of(BOTH_FACTS, ZURICH))

@@ -15,6 +15,8 @@ from memclean.vault import archive
 
 _SCOPE_FLAGS = {"agent_id": "--agent", "run_id": "--run-id"}
 
+Records = dict[tuple[Table, str], Record]
+
 
 @dataclass(frozen=True)
 class Hit:
@@ -63,9 +65,6 @@ def explain_question(workspace: Workspace, text: str, answer: str | None) -> Ran
     return Ranking(text, hits, archived, mark.diagnosis if mark else None, fixes)
 
 
-Records = dict[tuple[Table, str], Record]
-
-
 def _hits(examiner: Examiner, records: Records, gone: Records | None = None) -> list[Hit]:
     """Search as deep as it takes to find a note with the answer, among those `gone` if given."""
     question = examiner.questions[0]
@@ -96,10 +95,8 @@ def _archived(workspace: Workspace, examiner: Examiner) -> Records:
         if (Table.NOTES, note) not in present.records
         and not (left.kind is Kind.DUPLICATE and (Table.NOTES, left.by) in present.records)
     }
-    entries = archive.entries(workspace.state.archive) if ids else ()
-    before = (e["before"] for e in entries if e["table"] == Table.NOTES and e["id"] in ids)
-    records = map(Record.from_json, filter(None, before))
-    return {(Table.NOTES, r.id): r for r in records if r.payload in workspace.selection}
+    edits = archive.sound_edits(workspace.state.archive, workspace.warn) if ids else ()
+    return {(e.table, e.id): e.record for _, e in edits if e.table is Table.NOTES and e.id in ids}
 
 
 def _fixes(
@@ -111,10 +108,12 @@ def _fixes(
 ) -> Iterator[Fix]:
     if mark and mark.rank == 1:
         return
-    for hit in archived:
-        when = "To bring the answer back" if hit.right else f"If {hit.id} is the right note"
-        yield Fix(when, workspace.command("undo", "--note", hit.id))
-    if mark and not archived:
+    if not mark:
+        for hit in archived:
+            yield Fix(f"If {hit.id} is the right note", workspace.command("undo", "--note", hit.id))
+    elif mark.right and mark.diagnosis is Diagnosis.ARCHIVED:
+        yield Fix("To bring the answer back", workspace.command("undo", "--note", mark.right.id))
+    else:
         scope = dict(first.scope) if first else {}
         words = [w for k, flag in _SCOPE_FLAGS.items() if k in scope for w in (flag, scope[k])]
         fact = f"{question.question} {question.answer[0]}"

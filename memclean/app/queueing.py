@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator
 from memclean.app.history import last_clean
 from memclean.app.workspace import Workspace
 from memclean.cleaning.doubts import ReviewItem, item_of, topics, within_budget
+from memclean.core.errors import MemcleanError
 from memclean.core.notes import Note, read_note
 from memclean.core.plans import AWAITING_APPROVAL, Kind, Skip
 from memclean.core.records import Table
@@ -45,7 +46,10 @@ def open_items(workspace: Workspace) -> list[ReviewItem]:
 
 def _queued(workspace: Workspace) -> list[Skip]:
     if workspace.state.queue.exists():
-        return read_queue(workspace.state.queue)
+        try:
+            return read_queue(workspace.state.queue)
+        except MemcleanError as error:  # every doubt comes up again, so none is worth stopping for
+            workspace.warn(f"{error}; the review queue starts again from the last clean")
     clean = last_clean(workspace)  # format 1 has no queue but the last report
     return list(_raised(clean[1])) if clean else []
 

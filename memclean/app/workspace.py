@@ -161,7 +161,7 @@ class Workspace:
         return Consultation(self.judge, cache, budget, self.progress, self.warn)
 
     def examiner(self, questions: Sequence[Question]) -> Examiner:
-        parts = (self.store, self.selection, self.journal, self.embedders)
+        parts = (self.store, self.selection, self.rows, self.embedders)
         return Examiner(questions, *parts, self.settings.top_k, self.now, self.progress)
 
     def census(self, view: View, *, to_change: bool = False) -> Census:

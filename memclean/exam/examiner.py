@@ -25,7 +25,7 @@ from memclean.stores.base import Store
 from memclean.stores.configs import Embedder
 from memclean.vault import snapshots
 from memclean.vault.applying import prepare_changes
-from memclean.vault.journal import Journal, Status
+from memclean.vault.journal import Row, Status
 
 _DEFAULT_EMBEDDER_SIZE = 384
 
@@ -42,14 +42,14 @@ class Copy:
 
 
 class Examiner:
-    """`top_k` is how many notes the agent recalls."""
+    """`top_k` is how many notes the agent recalls. `rows` gives the selected notes' past edits."""
 
     def __init__(
         self,
         questions: Sequence[Question],
         store: Store,
         selection: Selection,
-        journal: Journal,
+        rows: Callable[[], list[Row]],
         embedders: Embedders,
         top_k: int,
         now: datetime,
@@ -57,7 +57,8 @@ class Examiner:
     ) -> None:
         self._store = store
         self._selection = selection
-        self._journal = journal
+        self._searched = Selection(where=selection.where)  # as the agent's own filter has it
+        self._rows = rows
         self._embedders = embedders
         self.top_k = top_k
         self._now = now
@@ -70,7 +71,7 @@ class Examiner:
         user = self._selection.user
         if user is None and not all(question.scope for question in questions):
             with self._store.read() as view:
-                users = {user_of(payload) for _, payload in view.payloads()}
+                users = {user_of(p) for _, p in view.payloads() if p in self._searched}
             if len(users) > 1:
                 raise MemcleanError("the store has several users: give user_id, or set `user`")
             user = next(iter(users), None) or None
@@ -78,12 +79,17 @@ class Examiner:
         return [q for q in owned if self._selection.user in (None, q.user_id or user)]
 
     def _copy(self, records: Iterable[tuple[Table, Record]]) -> Copy:
-        kept = {(table, record.id): record for table, record in records if self._matters(record)}
-        rows = self._journal.rows("user", {user or "" for user in self._users})
+        kept = {
+            (table, record.id): record
+            for table, record in records
+            if (table is Table.ENTITIES or record.payload in self._searched)
+            and self._matters(record)
+        }
+        users = {user or "" for user in self._users}
         departed = {
             row.id: Departure(row.kind, row.by, row.detail["text"], row.user)
-            for row in rows
-            if row.kind in REMOVALS and row.status is Status.DONE
+            for row in self._rows()
+            if row.user in users and row.kind in REMOVALS and row.status is Status.DONE
         }
         return Copy(kept, departed)
 
