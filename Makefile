@@ -1,6 +1,7 @@
 PYTHON ?= python3
 SHARED ?= ../shared
 BIN := .venv/bin
+PYTEST := $(BIN)/pytest --numprocesses 2 --dist worksteal
 PIP := $(BIN)/pip install --quiet --constraint constraints.txt
 
 .PHONY: demo test test-fast lint docs bench quality
@@ -9,10 +10,10 @@ demo: .venv/.installed
 	$(BIN)/memclean demo --state-dir snapshots
 
 test: .venv/.dev
-	$(BIN)/pytest
+	$(PYTEST)
 
 test-fast: .venv/.dev
-	$(BIN)/pytest -m "not slow"
+	$(PYTEST) -m "not slow"
 
 lint: .venv/.dev
 	$(BIN)/ruff check .

@@ -7,11 +7,14 @@ from collections import Counter
 from functools import cache
 from types import SimpleNamespace
 
+if "PYTEST_XDIST_WORKER" in os.environ:  # each worker has one core
+    os.environ["OMP_NUM_THREADS"] = "1"
 os.environ["MEM0_TELEMETRY"] = "False"
 os.environ["MEM0_DIR"] = tempfile.mkdtemp(prefix="mem0-")
 
 import numpy as np
 import pytest
+import typer.testing
 from typer.testing import CliRunner
 
 from memclean.cli import app
@@ -20,6 +23,7 @@ from memclean.judges.embedded import EmbeddedJudge
 from tests.loopback import Api
 from tests.support import NOTEBOOK, NOW, USUAL, hashed_vectors, notes_of, write_notes
 
+typer.testing._get_command = cache(typer.testing._get_command)  # half of a command's time
 _real_model = cache(sentences.sentence_model)
 
 

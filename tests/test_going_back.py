@@ -9,6 +9,7 @@ import pytest
 import memclean
 from benchmarks.sets import read_lines
 from memclean.app.settings import Settings
+from memclean.core.notes import read_note
 from memclean.vault.retention import runs_to_keep
 from tests.support import (
     BEES,
@@ -210,6 +211,23 @@ def test_files_of_format_1_open_whole(cli, llm, store, tmp_path):
         cli("undo")
     assert sorted(texts_in(store)) == sorted(NOTEBOOK)
     assert cli("restore", "--snapshot", "latest", "--dry-run", "--json").data["notes_before"] == 7
+
+
+def test_files_of_format_2_open_whole(cli, llm, store, tmp_path):
+    """Likewise, with junk, an annotation and a queue for review."""
+    shutil.copytree(DATA / "format-2", tmp_path, dirs_exist_ok=True)
+    for path in tmp_path.rglob("*.json"):
+        path.write_text(path.read_text().replace("/tmp/format-2", str(tmp_path)))
+    assert read_note("n0", read_lines(store)[0]).annotation.source == "n1"
+
+    cli("snapshots", "--verify")
+    assert len(cli("review", "--json").data["items"]) == 1
+    assert [change["kind"] for change in cli("apply", "plan.json", "--json").data["changes"]] == [
+        "duplicate"
+    ]
+    for _ in range(2):
+        cli("undo")
+    assert texts_in(store) == [BERN, ZURICH, "HEARTBEAT_OK", CAT, GREY, BEES, BEES]
 
 
 def test_a_later_format_is_refused(cli, tmp_path):

@@ -46,6 +46,7 @@ def test_explain_one_note_by_id_or_words(cli, llm, store):
     assert "2 notes match" in cli("explain", store, "--note", "cello", code=1).stderr
 
 
+@pytest.mark.slow
 def test_explain_names_the_cause_for_every_close_pair_that_stays(cli, llm, store):
     def frame(word):
         return f"the user has for many years now kept {word}"
@@ -138,6 +139,7 @@ def test_review_never_removes_a_pinned_note(cli, store, doubts, monkeypatch):
     assert "pinned" in cli("review", store, "--keep", f"{doubts[BERN]}=second", code=1).stderr
 
 
+@pytest.mark.slow
 def test_review_in_a_terminal(store, doubts):
     answers = {BERN: ["?", "2"], TEA: ["b"], SWIM: ["s"], CELLO: ["e", "User plays viola"]}
     session = pexpect.spawn(

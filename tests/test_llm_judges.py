@@ -142,6 +142,7 @@ def test_a_time_out_is_a_failure(cli, store, api, judge, monkeypatch):
     assert "timed out" in skip["reason"]
 
 
+@pytest.mark.slow
 def test_a_reply_that_drips_is_timed_out(cli, store, api, judge, monkeypatch):
     cli("doctor", store, *judge)
     monkeypatch.setenv("MEMCLEAN_TIMEOUT", "0.2")

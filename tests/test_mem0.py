@@ -62,6 +62,7 @@ def mem0(tmp_path, api, bm25):
     return made
 
 
+@pytest.mark.slow
 def test_clean_search_and_restore(tmp_path, cli, llm, bm25):
     mem0 = Mem0Store(tmp_path, qdrant(tmp_path, 384), HUGGING_FACE)
     ids = mem0.add(notes_of(*NOTEBOOK, CAT, GREY))

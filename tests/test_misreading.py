@@ -136,6 +136,7 @@ def test_the_docs_examples_are_read(page, tmp_path):
         ("plan.json", "", ("apply", "plan.json")),
     ],
 )
+@pytest.mark.slow
 def test_a_deeply_nested_file_is_one_line(cli, store, tmp_path, name, start, words):
     (tmp_path / name).write_text(start + "[" * 1500 + "]" * 1500)
     message = cli(*words, code=1).stderr

@@ -17,6 +17,7 @@ from tests.support import BEES, NOTEBOOK, install_gateway, notes_of, scripted, t
 HOOKS = {"before_apply": "echo stop >> log", "after_apply": "echo start >> log"}
 
 
+@pytest.mark.slow
 def test_from_init_to_a_night_under_a_bare_environment(cli, api, programs, tmp_path, monkeypatch):
     home = tmp_path / "hermes home"
     home.mkdir()
@@ -135,6 +136,7 @@ def test_the_agent_is_started_again_when_stopping_it_fails(store, tmp_path):
 
 
 @pytest.mark.parametrize(("name", "code"), [("TERM", 130), ("HUP", 130), ("KILL", -signal.SIGKILL)])
+@pytest.mark.slow
 def test_the_agent_is_started_again_after_a_signal(cli, store, tmp_path, name, code):
     write_notes(store, [{"id": n, "text": BEES, "vector": [1]} for n in range(2)])
     (tmp_path / "memclean.toml").write_text(

@@ -47,6 +47,7 @@ def write(store, change, sabotage):
 
 
 @pytest.mark.parametrize("change", WRITES)
+@pytest.mark.slow
 def test_killed_at_every_step_the_store_is_whole_and_no_line_is_lost(store, change):
     original, fork = store.read_bytes(), multiprocessing.get_context("fork")
     for step in range(20):

@@ -47,7 +47,9 @@ class Orders:
         follow_sources(self.draft)
         changes = tuple(compose(self.draft.steps))
         expects = {n: digest_of(self._seen[n].payload) for c in changes for n in c.involved}
-        plan = empty_plan(self._workspace, self._workspace.count_notes())
+        with self._workspace.store.read() as view:
+            notes = self._workspace.census(view, to_change=True).notes
+        plan = empty_plan(self._workspace, notes)
         return carry_out(self._workspace, report, replace(plan, changes=changes, expects=expects))
 
 

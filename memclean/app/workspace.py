@@ -78,16 +78,14 @@ class Workspace:
         self.warnings: list[str] = []
         self.progress = progress
         self._given_judge = judge
+
+    @property
+    def writer(self) -> Writer:
+        """Not kept: it refers back here, and the cycle would hold a judge's models in memory."""
+        settings = self.settings
         hooks = Hooks(settings.before_apply, settings.after_apply, self.state.debt, self.warn)
-        self.writer = Writer(
-            self.store,
-            self.state,
-            self.selection,
-            hooks,
-            settings.lock_wait,
-            self.location.history,
-            self.warn,
-        )
+        parts = (self.store, self.state, self.selection, hooks)
+        return Writer(*parts, settings.lock_wait, self.location.history, self.warn)
 
     @property
     def now(self) -> datetime:
