@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import logging
+from collections import Counter
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 
@@ -20,8 +21,9 @@ from training.linear import fit_linear
 log = logging.getLogger(__name__)
 
 _TO_READ = 0.015  # the reader then gets about two pairs a note
-_LEAN = 0.4
+_LEAN = 0.35  # left out in turn, the realistic notebooks then have about 5% of true notes annotated
 _FREEDOM = 0.3
+_NOTE_SHARE = 1.5  # of an outdated note, among its pairs: one with many sources is found only once
 _OUTDATED = "OPE"
 
 
@@ -91,7 +93,9 @@ def _weights(cases: Cases) -> dict[str, float]:
     pooled = [case for some in cases.values() for case in some]
     names = [name for name in pooled[0].signs if name != "bias"]
     rows = np.array([[case.signs[name] for name in names] for case in pooled], np.float32)
-    weights, bias = fit_linear(rows, [case.is_update for case in pooled], _FREEDOM)
+    sources = Counter(case.texts[0] for case in pooled if case.is_update)
+    shares = [_NOTE_SHARE / sources[case.texts[0]] if case.is_update else 1.0 for case in pooled]
+    weights, bias = fit_linear(rows, [case.is_update for case in pooled], _FREEDOM, shares)
     named = {"bias": bias, **dict(zip(names, weights, strict=True))}
     return {name: round(float(weight), 3) for name, weight in named.items()}
 
@@ -104,8 +108,8 @@ def _log_left_out(
 
     due = sum(mark in _OUTDATED for mark, _ in notebook.labels.values())
     log.info("%s: %d pairs read, %d outdated notes", name, len(cases), due)
-    for bar in (0.2, 0.3, 0.4, 0.5, 0.6):
+    for bar in (_LEAN - 0.1, _LEAN, _LEAN + 0.1):
         leaning = [case for case in cases if signs.chance(weights, case.signs) >= bar]
         found = notes(case for case in leaning if case.is_update)
         wrong = notes(case for case in leaning if case.mark in "KS")
-        log.info("  left out, from %.1f: %d found, %d true notes annotated", bar, found, wrong)
+        log.info("  left out, from %.2f: %d found, %d true notes annotated", bar, found, wrong)

@@ -51,20 +51,22 @@ def compare(
 ) -> dict[PairKey, Verdict]:
     glances = glance_at(pairs, models, limits)
     updates = {each for each in glances if limits.may_outdate(each.signs)}
-    repeats = {each for each in glances if each.hint and limits.may_repeat(each.pair, each.hint)}
+    repeats = {each for each in glances if each.hint and _may_repeat(each.pair, each.hint, limits)}
     wanted = [each.texts for each in glances if each in updates]
     wanted += [each.whole for each in glances if each in repeats]
     wanted = list(dict.fromkeys(wanted))
     read = dict(zip(wanted, models.relations(wanted), strict=True))
     close = [each for each in glances if each in updates or each in repeats or not each.hint]
-    chatty = _small_talk(close, samples, models)
+    chatty_scopes = _chatty_scopes({each.pair.older.scope for each in close}, samples, models)
+    in_chatty_scope = {each for each in close if each.pair.older.scope in chatty_scopes}
+    chatty = in_chatty_scope | _chatty_pairs(close, models)
 
     verdicts = {each.pair.key: decide.screened_out(signs.hint_in(each.signs)) for each in glances}
     for each, found in _read_whole(close, read, chatty, models, limits):
         if found.relation not in COVERS:
             found = _read_by_sentence(each, read, each in chatty, models, limits) or found
         if each.texts in read:
-            found = _with_lean(each, found, read[each.texts], each in chatty, limits)
+            found = _with_lean(each, found, read[each.texts], each in in_chatty_scope, limits)
         verdicts[each.pair.key] = found
     return verdicts
 
@@ -84,6 +86,15 @@ def glance_at(pairs: Sequence[Pair], models: PairModels, limits: Calibration) ->
         Glance(pair, texts, seen[texts], hints.get(whole), whole in turned)
         for pair, whole, texts in zip(pairs, wholes, best, strict=True)
     ]
+
+
+def _may_repeat(pair: Pair, hint: Hint, limits: Calibration) -> bool:
+    """The screen takes some repeats in the very same words for updates."""
+    return limits.may_repeat(pair, hint) or (
+        limits.admits(pair, hint)
+        and guards.may_share_a_language(pair)
+        and not guards.is_loosely_worded(pair)
+    )
 
 
 def _likeliest(options: list[Texts], models: PairModels) -> list[Texts]:
@@ -153,21 +164,20 @@ def _with_lean(
     return replace(found, quote=glance.texts[1]) if found.outdates and is_passage else found
 
 
-def _small_talk(glances: Sequence[Glance], samples: Samples, models: PairModels) -> set[Glance]:
-    """Return the pairs that read as small talk, or whose scope does on the whole.
+def _chatty_pairs(glances: Sequence[Glance], models: PairModels) -> set[Glance]:
+    texts = list(dict.fromkeys(text for each in glances for text in each.texts))
+    logits = dict(zip(texts, models.small_talk(texts), strict=True))
+    return {each for each in glances if sum(logits[text] for text in each.texts) > 0}
+
+
+def _chatty_scopes(scopes: set[Scope], samples: Samples, models: PairModels) -> set[Scope]:
+    """Return the scopes that read as small talk on the whole.
 
     In such a scope, even a note that reads as a fact has often lost the context that it needs.
     """
     typical = {
         scope: [note.text for note in samples[scope] if models.length(note.text) <= MAX_TOKENS]
-        for scope in {each.pair.older.scope for each in glances}
+        for scope in scopes
         if len(samples.get(scope, ())) >= _FEWEST_TO_TYPIFY
     }
-    texts = list(dict.fromkeys(chain(*(each.texts for each in glances), *typical.values())))
-    logits = dict(zip(texts, models.small_talk(texts), strict=True))
-
-    def chats(group: Sequence[str]) -> bool:
-        return sum(logits[text] for text in group) > 0
-
-    scopes = {scope for scope, group in typical.items() if chats(group)}
-    return {each for each in glances if each.pair.older.scope in scopes or chats(each.texts)}
+    return {scope for scope, texts in typical.items() if sum(models.small_talk(texts)) > 0}
