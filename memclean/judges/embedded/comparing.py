@@ -82,10 +82,11 @@ def glance_at(pairs: Sequence[Pair], models: PairModels, limits: Calibration) ->
     seen = dict(zip(wanted, signs.before_reading(wanted, models), strict=True))
     hints = {whole: signs.hint_in(seen[whole]) for whole in short}
     best = (max(some, key=lambda at: signs.chance(limits.gate, seen[at])) for some in options)
-    return [
-        Glance(pair, texts, seen[texts], hints.get(whole), whole in turned)
-        for pair, whole, texts in zip(pairs, wholes, best, strict=True)
-    ]
+    glances = []
+    for pair, (a, b), texts in zip(pairs, wholes, best, strict=True):
+        chosen = signs.among(seen[texts], len(cut(a)) * len(cut(b)))
+        glances.append(Glance(pair, texts, chosen, hints.get((a, b)), (a, b) in turned))
+    return glances
 
 
 def _may_repeat(pair: Pair, hint: Hint, limits: Calibration) -> bool:

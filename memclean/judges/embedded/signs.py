@@ -29,6 +29,11 @@ def before_reading(pairs: Sequence[Texts], models: PairModels) -> list[Signs]:
     return [_signs(texts, hint, alike, lengths) for texts, hint, alike in rows]
 
 
+def among(signs: Signs, choices: int) -> Signs:
+    """Allow for the choice of passages: the best of many looks like an update by chance."""
+    return signs | {"choices": math.log(choices)}
+
+
 def after_reading(signs: Signs, logits: Sequence[float]) -> Signs:
     """Add the reader's odds of an update, in whole or in part, against all else."""
     update = _log_sum([logits[label] for label in UPDATES])
@@ -52,6 +57,7 @@ def _signs(texts: Texts, hint: Hint, alike: Likeness, lengths: Mapping[str, int]
     older, newer = map(_traits, texts)
     return {
         "bias": 1.0,
+        "choices": 0.0,
         **hint._asdict(),
         **alike._asdict(),
         "shared_names": min(len(older.names & newer.names), _NAMES_ENOUGH),
