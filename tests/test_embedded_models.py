@@ -96,7 +96,7 @@ def test_a_milestone_outlasts_its_day(judge) -> None:
     errand, *milestones = says(
         judge,
         PASSING,
-        "User has to collect a parcel from the post office on 4 June 2025.",
+        "User wants a reminder at 9 AM on June 4, 2025 to collect a parcel from the post office.",
         "User's hip replacement is scheduled for 4 June 2025.",
         "La usuaria firma la escritura del piso el 4 de junio de 2025.",
     )

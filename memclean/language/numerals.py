@@ -25,7 +25,7 @@ class _Token:
     is_barred: bool
 
     def text(self) -> str:
-        return self.word
+        return self.word.encode(errors="replace").decode()  # half a character would crash it
 
     def nt_separated(self, previous: "_Token") -> bool:
         return False

@@ -14,7 +14,7 @@ from memclean.judges.embedded.coverage import covered
 from memclean.judges.embedded.decide import Calibration, Logits
 from memclean.judges.embedded.labels import Hint
 from memclean.judges.embedded.models import PairModels, Texts
-from memclean.judges.embedded.passages import MAX_TOKENS, passages
+from memclean.judges.embedded.passages import MAX_TOKENS, claims
 from memclean.judges.embedded.signs import Signs
 from memclean.language import guards
 from memclean.language.echoes import recalls
@@ -32,7 +32,7 @@ class Glance:
     """A pair before the reader has seen it.
 
     `texts` are those in which an update is likeliest, the one that may be outdated first. Of a long
-    note, that is one passage. An echo comes first though it is newer, as its value is the old one.
+    note, that is one sentence. An echo comes first though it is newer, as its value is the old one.
     """
 
     pair: Pair
@@ -72,7 +72,7 @@ def compare(
 
 
 def glance_at(pairs: Sequence[Pair], models: PairModels, limits: Calibration) -> list[Glance]:
-    cut, echoes = cache(partial(passages, length=models.length)), cache(recalls)
+    cut, echoes = cache(partial(claims, length=models.length)), cache(recalls)
     wholes = [(pair.older.text, pair.newer.text) for pair in pairs]
     turned = {(a, b) for a, b in wholes if echoes(b) and not echoes(a)}
     ordered = ((b, a) if (a, b) in turned else (a, b) for a, b in wholes)
@@ -138,8 +138,8 @@ def _read_by_sentence(
 ) -> Verdict | None:
     """Look for a repeat in a long note, or in one that seemed to hold a much shorter one."""
     pair, (older, newer) = glance.pair, glance.whole
-    claims = {Relation.NEWER_COVERS: (older, newer), Relation.OLDER_COVERS: (newer, older)}
-    for relation, (removed, kept) in claims.items():
+    readings = {Relation.NEWER_COVERS: (older, newer), Relation.OLDER_COVERS: (newer, older)}
+    for relation, (removed, kept) in readings.items():
         ratio = models.length(removed) / max(1, models.length(kept))
         if not glance.hint:
             is_open = ratio <= _LONGER_YET_COVERED

@@ -19,6 +19,11 @@ def statements(text: str, length: Length) -> list[str]:
     return [part for sentence in sentences(text) or [text] for part in _halved(sentence, length)]
 
 
+def claims(text: str, length: Length) -> list[str]:
+    """Return the note if it can be read whole, or else its sentences: a run hides an update."""
+    return [text] if length(text) <= MAX_TOKENS else statements(text, length)
+
+
 def passages(text: str, length: Length) -> list[str]:
     """Return the note if it can be read whole, or else runs of its sentences."""
     if length(text) <= MAX_TOKENS:
