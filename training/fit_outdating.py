@@ -47,7 +47,7 @@ def fit_outdating(
     models: PairModels,
     limits: Calibration,
 ) -> Calibration:
-    # Passages are chosen by the screen alone, so that the result does not depend on the last one.
+    # Sentences are chosen by the screen alone, so that the result does not depend on the last one.
     plain = replace(limits, gate={"update": 1.0})
     cases = {name: _cases(each, candidates, models, plain) for name, each in notebooks.items()}
     limits = replace(limits, gate=_weights(cases), to_read=_TO_READ, lean=_LEAN)

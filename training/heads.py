@@ -24,7 +24,7 @@ from training.fit_worth import fit_worth
 from training.linear import Rows
 
 _PLAIN_NOTEBOOKS = ("calibration-1", "calibration-2")
-# Logits. With each realistic notebook left out in turn, no true note came above 0.1 for either.
+# Logits, set with a margin over the true notes that came nearest in notebooks left out.
 _JUNK = 0.5
 _AFTERWARDS = 0.5
 

@@ -20,7 +20,7 @@ from memclean.language import guards
 from memclean.language.echoes import recalls
 
 _FEWEST_TO_TYPIFY = 20  # notes; a smaller scope says too little about its kind
-_PASSAGES_SCREENED = 3
+_PARTS_SCREENED = 3
 _LONGER_YET_COVERED = 1.5  # a note with more tokens than this, to the other's one, says more
 _DILUTED = 2  # a note this many times longer hides the sentence that it repeats
 
@@ -99,13 +99,13 @@ def _may_repeat(pair: Pair, hint: Hint, limits: Calibration) -> bool:
 
 
 def _likeliest(options: list[Texts], models: PairModels) -> list[Texts]:
-    """Two long notes may be editions of one text, and then only the passages that differ count."""
-    if len(options) <= _PASSAGES_SCREENED:
+    """Two long notes may be editions of one text, and then only the parts that differ count."""
+    if len(options) <= _PARTS_SCREENED:
         return options
     shared = {a for a, b in options if a == b}
     options = [texts for texts in options if shared.isdisjoint(texts)] or options
     alike = dict(zip(options, models.likeness(options), strict=True))
-    return sorted(alike, key=lambda texts: -alike[texts].cosine)[:_PASSAGES_SCREENED]
+    return sorted(alike, key=lambda texts: -alike[texts].cosine)[:_PARTS_SCREENED]
 
 
 def _read_whole(
@@ -161,8 +161,8 @@ def _with_lean(
 ) -> Verdict:
     chance = signs.chance(limits.outdates, signs.after_reading(glance.signs, logits))
     found = decide.with_lean(glance.pair, found, chance, limits, small_talk=small_talk)
-    is_passage = glance.texts[1] not in glance.whole
-    return replace(found, quote=glance.texts[1]) if found.outdates and is_passage else found
+    is_part = glance.texts[1] not in glance.whole
+    return replace(found, quote=glance.texts[1]) if found.outdates and is_part else found
 
 
 def _chatty_pairs(glances: Sequence[Glance], models: PairModels) -> set[Glance]:

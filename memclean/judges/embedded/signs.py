@@ -30,7 +30,7 @@ def before_reading(pairs: Sequence[Texts], models: PairModels) -> list[Signs]:
 
 
 def among(signs: Signs, choices: int) -> Signs:
-    """Allow for the choice of passages: the best of many looks like an update by chance."""
+    """Allow for the choice of sentences: the best of many looks like an update by chance."""
     return signs | {"choices": math.log(choices)}
 
 
