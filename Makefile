@@ -1,5 +1,4 @@
 PYTHON ?= python3
-SHARED ?= ../shared
 BIN := .venv/bin
 PYTEST := $(BIN)/pytest --numprocesses 2 --dist worksteal
 PIP := $(BIN)/pip install --quiet --constraint constraints.txt
@@ -25,7 +24,8 @@ docs: .venv/.dev
 	$(BIN)/python -m tests.cli_reference > docs/cli.md
 
 bench: .venv/.bench
-	$(BIN)/python -m benchmarks.speed $(SHARED)
+	$(BIN)/python -m benchmarks.speed
+	$(BIN)/python -m benchmarks.scale
 
 quality: .venv/.installed
 	$(BIN)/python -m benchmarks.quality

@@ -1,7 +1,6 @@
-"""What the speed benchmark compares with. Each runs in a process of its own."""
+"""What the scale benchmark compares with. Each runs in a process of its own."""
 
 import json
-import random
 import sys
 import time
 from pathlib import Path
@@ -9,12 +8,10 @@ from pathlib import Path
 import numpy as np
 
 from benchmarks.measuring import blended
-from memclean.cleaning.neighbours import Search, find_pairs, nearest_by_meaning
+from memclean.cleaning.neighbours import Search, find_pairs
 from memclean.core.notes import Note
 from memclean.embedding.sentences import DEFAULT_EMBEDDER
 
-_NLI = "MoritzLaurer/mDeBERTa-v3-base-xnli-multilingual-nli-2mil7"
-_NLI_SAMPLE = 256
 _SEARCH_SAMPLE = 10_000
 
 
@@ -24,27 +21,6 @@ def semhash(texts: list[str]) -> dict[str, object]:
 
     index = SemHash.from_records(texts, model=SentenceTransformer(DEFAULT_EMBEDDER))
     return {"kept": len(index.self_deduplicate(threshold=0.88).selected)}
-
-
-def nli(texts: list[str], vectors: np.ndarray, count: int) -> dict[str, object]:
-    """Time a sample of each note's pairs with its 10 neighbours, each pair counted once."""
-    import torch
-    from transformers import AutoModelForSequenceClassification, AutoTokenizer
-
-    _, nearest = nearest_by_meaning(vectors[:count], 11)
-    pairs = {
-        (min(a, b), max(a, b)) for a, row in enumerate(nearest.tolist()) for b in row if a != b
-    }
-    sample = [(texts[a], texts[b]) for a, b in random.Random(0).sample(sorted(pairs), _NLI_SAMPLE)]
-    sample.sort(key=lambda pair: len("".join(pair)))
-    tokenizer = AutoTokenizer.from_pretrained(_NLI)
-    model = AutoModelForSequenceClassification.from_pretrained(_NLI, dtype=torch.float32)
-    began = time.perf_counter()
-    with torch.inference_mode():
-        for start in range(0, len(sample), 32):
-            model(**tokenizer(sample[start : start + 32], padding=True, return_tensors="pt"))
-    rate = len(sample) / (time.perf_counter() - began)
-    return {"pairs": len(pairs), "per_second": round(rate, 1), "seconds": round(len(pairs) / rate)}
 
 
 def search(texts: list[str], vectors: np.ndarray, count: int) -> dict[str, object]:

@@ -1,9 +1,9 @@
 """What a language-model judge is sent, apart from any judge's accuracy.
 
-python -m benchmarks.candidates [SHARED]
+python -m benchmarks.candidates [DIR]
 
 Counts the outdated notes that share a request with a replacement, and the tokens, over a run whose
-judge answers from the labels. With SHARED it adds public sets, and a night of new notes.
+judge answers from the labels. With DIR it adds public sets, and a night of new notes.
 """
 
 import argparse

@@ -1,6 +1,6 @@
 """How many answers survive `memclean compact --ratio 0.25`, and what it costs in CPU time.
 
-python -m benchmarks.conversations SHARED
+python -m benchmarks.conversations DIR
 
 The picker's weights were chosen on the first three conversations.
 """

@@ -1,6 +1,6 @@
 """How time grows with a flood of near-identical notes, and the size of state.sqlite.
 
-python -m benchmarks.growth [flood] [state SHARED]
+python -m benchmarks.growth [flood] [state]
 
 Times are CPU seconds of a clean, without the imports. The judges cost nothing.
 """
@@ -17,7 +17,7 @@ import numpy as np
 
 from benchmarks.label_judge import Line, ReplyingJudge, duplicate, empty_reply
 from benchmarks.measuring import record, show
-from benchmarks.sets import read_lines
+from benchmarks.sets import short_notes
 from memclean import open_store
 from memclean.core.records import unit
 from memclean.core.verdicts import NO, Answer, Findings, Relation, Request, Verdict
@@ -92,15 +92,14 @@ def floods() -> None:
         show(f"flood: {title}", small=small, large=large, time_ratio=ratio)
 
 
-def state(shared: Path) -> None:
+def state() -> None:
     """The notes have no vectors, so the state also holds one for each."""
-    sets = (shared / "data" / name / "notes.jsonl" for name in ("mem0-locomo-dump", "locomo"))
-    notes = [note | {"user_id": "user"} for file in sets for note in read_lines(file)]
-    show("state", **clean(notes[:_NOTEBOOK], JUDGES["unrelated, in clusters"]()))
+    notes = [{"id": str(at), "text": text} for at, text in enumerate(short_notes(_NOTEBOOK))]
+    show("state", **clean(notes, JUDGES["unrelated, in clusters"]()))
 
 
 if __name__ == "__main__":
     if "flood" in sys.argv:
         floods()
     if "state" in sys.argv:
-        state(Path(sys.argv[-1]))
+        state()

@@ -1,7 +1,7 @@
 """Check that a clean does LoCoMo's questions no harm.
 
-python -m benchmarks.quality locomo --shared SHARED --work DIR
-python -m benchmarks.retrieval SHARED DIR/locomo-report.json
+python -m benchmarks.quality locomo --shared DIR --work WORK
+python -m benchmarks.retrieval DIR WORK/locomo-report.json
 
 A question is a hit when one of its answer notes, or the note that absorbed one as a duplicate, is
 among its user's ten nearest notes. A note that replaced an answer as outdated does not count.

@@ -1,6 +1,6 @@
 """SemHash at cosine 0.88 on the labelled sets, per user, with memclean's default embedder.
 
-python -m benchmarks.semhash_quality SHARED
+python -m benchmarks.semhash_quality DIR
 """
 
 import json

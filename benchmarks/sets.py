@@ -1,6 +1,6 @@
 """The evaluation sets, and the flags that each is run with.
 
-The project's own are in `data/`. The public ones are not part of it: SHARED is a folder whose
+The project's own are in `data/`. The public ones are not part of it: `--shared` names a folder whose
 `data/` holds them in the same form.
 """
 
@@ -9,6 +9,8 @@ from pathlib import Path
 from typing import Any
 
 from benchmarks import score as scorer
+from training.corpus import read_threads
+from training.manifest import data_sets
 
 OWN_SETS = Path(__file__).parent / "data"
 REALISTIC = ["clinic-notebook", "studio-notebook", "homelab-notebook", "coder-notebook"]
@@ -43,6 +45,13 @@ def folder_of(shared: Path | None, name: str) -> Path:
 def notes_of(shared: Path | None, name: str) -> list[dict[str, Any]]:
     notes = read_lines(folder_of(shared, name) / "notes.jsonl")
     return [n for n in notes if name != "memora-monthly" or n["user_id"] in MEMORA_TEST_USERS]
+
+
+def short_notes(count: int) -> list[str]:
+    """Return distinct one-fact notes, for timing what does not depend on judgment."""
+    plain = (each for each in data_sets() if each.form == "threads" and not each.realistic)
+    threads = (thread for each in plain for path in each.paths for thread in read_threads(path))
+    return list(dict.fromkeys(text for thread in threads for _, text in thread))[:count]
 
 
 def write_lines(path: Path, notes: list[dict[str, Any]]) -> Path:

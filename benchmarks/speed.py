@@ -1,158 +1,89 @@
-"""Speed and memory, as ratios within one run.
+"""The default judge's time and memory on realistic notes, as whole processes.
 
-python -m benchmarks.speed SHARED [PART ...] [--work DIR]
+python -m benchmarks.speed [release] [nights]
 
-The notes are real Mem0 output (mem0-locomo-dump, topped up from locomo), all under one user.
+`release` times a first clean against the first release's, which it takes from git. `nights` puts
+the realistic notebooks into one user's Qdrant folder, and cleans it three times.
 """
 
 import argparse
-import json
-import shutil
-import sys
+import subprocess
 import tempfile
+import uuid
 from pathlib import Path
 
-import numpy as np
-
-from benchmarks.measuring import blended, record, show, timed
-from benchmarks.sets import read_lines
-from memclean.core.records import Record, Table, unit
-from memclean.embedding.scratch import scratch_memory
+from benchmarks.measuring import Run, add_points, new_qdrant, show, timed
+from benchmarks.sets import REALISTIC, notes_of, read_lines, write_lines
+from memclean.core.records import Record, unit
 from memclean.embedding.sentences import DEFAULT_EMBEDDER, sentence_model
-from memclean.stores.qdrant_local import QdrantFolder
+from training.manifest import data_sets
 
-_NOTES, _NOTEBOOK, _NIGHT = 10_000, 3370, 200
-_LINES = 30_000
+_ROOT = Path(__file__).parents[1]
+_FIRST_RELEASE = "2c5584f"
+_COMPARED = ("homelab-notebook", "coder-notebook")
+_NOTEBOOK, _NIGHT = 3000, 200
 
 
-class Bench:
-    def __init__(self, shared: Path, work: Path) -> None:
-        self.work = work
-        sets = (shared / "data" / name / "notes.jsonl" for name in ("mem0-locomo-dump", "locomo"))
-        notes = [sorted(read_lines(file), key=lambda n: n["user_id"]) for file in sets]
-        self.texts = [note["text"] for part in notes for note in part][:_NOTES]
-        self.texts_file, self.vectors_file = work / "texts.json", work / "vectors.npy"
-        self.texts_file.write_text(json.dumps(self.texts))
-        if not self.vectors_file.exists():
-            np.save(self.vectors_file, unit(sentence_model(DEFAULT_EMBEDDER)(self.texts)))
-        self.vectors = np.load(self.vectors_file)
-        self.records = list(map(record, range(_NOTES), self.texts, self.vectors))
+def clean(store: Path, state: Path, code: Path = _ROOT) -> Run:
+    flags = ("--state-dir", state, "--now", "2026-12-20", "--max-remove", 100, "--json")
+    return timed("-m", "memclean", "clean", store, *flags, folder=code)
 
-    def fresh(self, name: str) -> Path:
-        shutil.rmtree(self.work / name, ignore_errors=True)
-        return self.work / name
 
-    def qdrant(self, records: list[Record], folder: Path | None = None) -> Path:
-        """Mem0 makes the collection; the points go in at once, since its inserts take minutes."""
-        if folder is None:
-            folder = self.fresh("qdrant")
-            options = {"path": str(folder), "collection_name": "mem0", "embedding_model_dims": 384}
-            scratch_memory({"vector_store": {"config": options}}).vector_store.client.close()
-        with QdrantFolder(folder, "mem0").edit(0) as session:
-            session.write(Table.NOTES, records, [])
-        return folder
+def _cost(run: Run) -> dict[str, object]:
+    spent = {"seconds": run.seconds, "cpu_seconds": run.cpu_seconds, "megabytes": run.megabytes}
+    return spent | {"pairs": run.printed["usage"]["pairs_judged"]}
 
-    def twins(self) -> None:
-        semhash = timed("-m", "benchmarks.baselines", "semhash", self.texts_file)
-        lines = self.work / "notes.jsonl"
-        lines.write_text(
-            "".join(json.dumps({"id": r.id, **r.payload}) + "\n" for r in self.records)
+
+def release(work: Path) -> None:
+    archive = subprocess.check_output(["git", "archive", _FIRST_RELEASE, "memclean"], cwd=_ROOT)
+    subprocess.run(["tar", "-x"], input=archive, cwd=work, check=True)
+
+    def first_clean(name: str, code: Path, count: int | None = None) -> Run:
+        folder = Path(tempfile.mkdtemp(dir=work))
+        store = write_lines(folder / "notes.jsonl", notes_of(None, name)[:count])
+        return clean(store, folder / "state", code)
+
+    for code in (work, _ROOT):
+        first_clean(_COMPARED[0], code, 5)  # so that no download or cold disk is timed
+    for name in _COMPARED:
+        then, now = (first_clean(name, code) for code in (work, _ROOT))
+        ratios = {
+            "times_faster": then.seconds / now.seconds,
+            "times_less_cpu": then.cpu_seconds / now.cpu_seconds,
+        }
+        show(name, first_release=_cost(then), now=_cost(now), **ratios)
+
+
+def nights(work: Path) -> None:
+    """The judge was taught none of these notes."""
+    notes = [note for name in REALISTIC for note in notes_of(None, name)]
+    for data_set in data_sets("calibration"):
+        for folder in data_set.paths if data_set.realistic else ():
+            notes += read_lines(folder / "notes.jsonl")
+    notes = sorted(notes[: _NOTEBOOK + _NIGHT], key=lambda note: note["created_at"])
+    vectors = unit(sentence_model(DEFAULT_EMBEDDER)([note["text"] for note in notes]))
+    records = [
+        Record(
+            str(uuid.UUID(int=number)),
+            {"data": note["text"], "user_id": "user", "created_at": note["created_at"]},
+            vector,
         )
-        for title, store in (("Qdrant", self.qdrant(self.records)), ("JSON Lines", lines)):
-            flags = ("--no-neighbourhood", "--near", 0.88, "--state-dir", self.fresh("state"))
-            run = timed("-m", "memclean", "candidates", store, *flags, "--json")
-            ratio = semhash.seconds / run.seconds
-            show(
-                f"twins, {title}", seconds=run.seconds, semhash=semhash.seconds, times_faster=ratio
-            )
-
-    def nights(self) -> None:
-        store = self.qdrant(self.records[:_NOTEBOOK])
-        clean = ("clean", store, "--state-dir", self.fresh("state"), "--max-remove", 100, "--json")
-        first = timed("-m", "memclean", *clean)
-        pairs = first.printed["usage"]["pairs_judged"]
-        nli = timed(
-            "-m", "benchmarks.baselines", "nli", self.texts_file, self.vectors_file, _NOTEBOOK
-        ).printed
-        ratio = nli["seconds"] / first.seconds
-        show(
-            "first clean",
-            seconds=first.seconds,
-            megabytes=first.megabytes,
-            pairs=pairs,
-            nli=nli,
-            times_faster=ratio,
-        )
-        self.qdrant(self.records[_NOTEBOOK : _NOTEBOOK + _NIGHT], store)
-        second = timed("-m", "memclean", *clean)
-        share = second.printed["usage"]["pairs_judged"] / pairs
-        show("next night", seconds=second.seconds, share_of_pairs=share)
-        idle = timed("-m", "memclean", *clean)
-        calls, snapshot = idle.printed["usage"]["judge_calls"], idle.printed["snapshot"]
-        show(
-            "nothing new",
-            seconds=idle.seconds,
-            megabytes=idle.megabytes,
-            calls=calls,
-            snapshot=snapshot,
-        )
-
-    def large(self) -> None:
-        run = timed(
-            "-m", "benchmarks.baselines", "search", self.texts_file, self.vectors_file, 100_000
-        )
-        show("candidates for 100,000", megabytes=run.megabytes, **run.printed)
-
-    def tenfold(self) -> None:
-        runs = []
-        for count in (_NOTEBOOK, 10 * _NOTEBOOK):
-            notes = enumerate(blended(self.texts, self.vectors, count))
-            store = self.qdrant([record(number, *note) for number, note in notes])
-            flags = ("--state-dir", self.fresh("state"), "--json")
-            runs.append(timed("-m", "benchmarks.trivial", "clean", store, *flags))
-        small, large = runs
-        show(
-            "ten times the notes",
-            seconds=[small.seconds, large.seconds],
-            megabytes=[small.megabytes, large.megabytes],
-            time_ratio=large.seconds / small.seconds,
-            memory_ratio=large.megabytes / small.megabytes,
-        )
-
-    def lines(self) -> None:
-        """Vectors as JSON text, which is the form that takes the most memory."""
-        store = self.work / "vectors.jsonl"
-        with store.open("w") as file:
-            for number, (text, vector) in enumerate(blended(self.texts, self.vectors, _LINES)):
-                note = record(number, text, vector)
-                print(
-                    json.dumps({"id": note.id, **note.payload, "vector": vector.tolist()}),
-                    file=file,
-                )
-        size = store.stat().st_size >> 20
-        flags = ("--state-dir", self.fresh("state"), "--json")
-        run = timed("-m", "benchmarks.trivial", "clean", store, *flags)
-        changes = len(run.printed["changes"])
-        show(
-            "30,000 lines", seconds=run.seconds, megabytes=run.megabytes, file=size, changes=changes
-        )
+        for number, (note, vector) in enumerate(zip(notes, vectors, strict=True))
+    ]
+    store = new_qdrant(work / "qdrant")
+    added = {"first clean": records[:-_NIGHT], "next night": records[-_NIGHT:], "idle night": []}
+    for title, new in added.items():
+        run = clean(add_points(store, new), work / "state")
+        show(title, notes=run.printed["notes_before"], **_cost(run))
 
 
 def main() -> None:
-    parts = ("twins", "nights", "large", "tenfold", "lines")
+    parts = {"release": release, "nights": nights}
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("shared", type=Path)
-    parser.add_argument("parts", nargs="*", help=", ".join(parts))
-    parser.add_argument("--work", type=Path)
-    arguments = parser.parse_args()
-    if unknown := set(arguments.parts) - set(parts):
-        sys.exit(f"no such part: {min(unknown)}")
-    with tempfile.TemporaryDirectory() as scratch:
-        work = arguments.work or Path(scratch)
-        work.mkdir(exist_ok=True)
-        bench = Bench(arguments.shared, work)
-        for part in arguments.parts or parts:
-            getattr(bench, part)()
+    parser.add_argument("parts", nargs="*", choices=[[], *parts], metavar="PART")
+    for part in parser.parse_args().parts or parts:
+        with tempfile.TemporaryDirectory() as work:
+            parts[part](Path(work))
 
 
 if __name__ == "__main__":

@@ -1,11 +1,11 @@
 """The embedded judge with its real models, which are downloaded on the first run."""
 
+import os
+import subprocess
+import sys
 from datetime import UTC, datetime
 
 import pytest
-import torch
-from safetensors.torch import save_file
-from tokenizers import Tokenizer, models, pre_tokenizers
 
 from memclean.cleaning.probe import probe_faults, probe_request
 from memclean.cleaning.questions.expiry import PASSING
@@ -13,21 +13,17 @@ from memclean.cleaning.questions.junk import JUNK
 from memclean.core.notes import Note
 from memclean.core.verdicts import Ask, Pair, Relation, Request, Says
 from memclean.judges.embedded import EmbeddedJudge
-from memclean.models.bases import READER_BASE, SCREEN_BASE
-from memclean.models.deberta import Deberta
+from memclean.models.bases import MINILM
 from memclean.models.minilm import MiniLM
-from training.corpus import DATA, read_pairs, read_threads, read_timings
 
 pytestmark = pytest.mark.slow
-TINY = {"vocab_size": 30, "hidden_size": 24, "intermediate_size": 32, "initializer_range": 0.3}
 
 
 @pytest.fixture(scope="module")
 def judge(tmp_path_factory) -> EmbeddedJudge:
     """A judge that loads from a folder laid out as the docs say."""
     folder = tmp_path_factory.mktemp("models")
-    for base in (READER_BASE, SCREEN_BASE):
-        (folder / base.name).symlink_to(base.locate(None))
+    (folder / MINILM.name).symlink_to(MINILM.locate(None))
     return EmbeddedJudge(folder)
 
 
@@ -126,72 +122,24 @@ def test_odd_text_gets_a_verdict(judge) -> None:
     assert all(verdict.relation in kept for verdict in verdicts)
 
 
-def saved(model: torch.nn.Module, folder):
-    save_file(model.eval().state_dict(), folder / "model.safetensors")
-    tokenizer = Tokenizer(models.WordLevel({str(n): n for n in range(30)}, "0"))
-    tokenizer.pre_tokenizer = pre_tokenizers.Whitespace()
-    tokenizer.save(str(folder / "tokenizer.json"))
-    return folder
-
-
-@torch.no_grad()
-def test_deberta_computes_what_the_library_does(tmp_path) -> None:
-    from transformers import DebertaV2Config, DebertaV2ForSequenceClassification
-
-    torch.manual_seed(0)
-    config = DebertaV2Config(
-        **TINY,
-        num_hidden_layers=12,
-        num_attention_heads=12,
-        pooler_hidden_size=24,
-        relative_attention=True,
-        position_buckets=256,
-        pos_att_type=["p2c", "c2p"],
-        norm_rel_ebd="layer_norm",
-        share_att_key=True,
-        position_biased_input=False,
-    )
-    library = DebertaV2ForSequenceClassification(config)
-    ours = Deberta(saved(library, tmp_path))
-    rows = [torch.randint(1, 30, (length,)) for length in (7, 200)]  # 200 reaches the far buckets
-    logits = ours.classify("classifier", ours.run(*ours.embed([row.tolist() for row in rows])))
-    expected = torch.cat([library(row[None]).logits for row in rows])
-    assert torch.allclose(logits, expected, atol=1e-3)
-
-
-@torch.no_grad()
-def test_minilm_computes_what_the_library_does(tmp_path) -> None:
-    from transformers import BertConfig, BertModel
-
-    torch.manual_seed(0)
-    library = BertModel(BertConfig(**TINY))
-    short, _ = MiniLM(saved(library, tmp_path)).encode(["3 1 4", "1 5 9 2 6"])
-    expected = library(torch.tensor([[3, 1, 4]])).last_hidden_state[0]
-    assert torch.allclose(short[:, 24:].float(), expected, atol=1e-2)
-
-
 def test_the_default_embedder_gives_the_librarys_vectors_and_reads_to_the_end() -> None:
     from sentence_transformers import SentenceTransformer
 
-    embed, filler = MiniLM(SCREEN_BASE.locate(None)).vectors, "The day went by. " * 40
+    embed, filler = MiniLM(MINILM.locate(None)).vectors, "The day went by. " * 40
     texts = ["User keeps bees.", " El niño toca el  oboe 🙂\n", "x"]
-    assert embed(texts) == pytest.approx(
-        SentenceTransformer(SCREEN_BASE.repo).encode(texts), abs=1e-4
-    )
+    assert embed(texts) == pytest.approx(SentenceTransformer(MINILM.repo).encode(texts), abs=1e-4)
     bees, oboe = embed([filler + text for text in texts[:2]])
     assert bees != pytest.approx(oboe, abs=1e-2)
 
 
-def test_the_training_data_parses_and_leaves_out_the_probe() -> None:
-    threads = [thread for path in DATA.glob("threads/*.txt") for thread in read_threads(path)]
-    texts = {text for thread in threads for _, text in thread}
-    mined = [pair for path in DATA.glob("pairs/**/*.txt") for pair in read_pairs(path)]
-    assert {mark for mark, _, _ in mined} == set("=+->%~")
-    texts |= {text for _, *both in mined for text in both}
-    timed = {text for path in DATA.glob("timing/*.txt") for text, _ in read_timings(path)}
-    probe = probe_request()
-    assert not any({pair.older.text, pair.newer.text} <= texts for pair in probe.pairs)
-    assert timed.isdisjoint(ask.note.text for ask in probe.asks)
+def test_a_clean_loads_no_torch_and_lets_no_library_report_home(store, tmp_path) -> None:
+    script = (
+        "import os, sys, memclean; "
+        "assert memclean.open_store(sys.argv[1], state_dir=sys.argv[2]).plan().usage.pairs_judged; "
+        "assert 'torch' not in sys.modules; assert os.environ['ORT_DISABLE_TELEMETRY'] == '1'"
+    )
+    command = [sys.executable, "-c", script, store, tmp_path / "state"]
+    subprocess.run(command, check=True, env=os.environ | {"ORT_DISABLE_TELEMETRY": "0"})
 
 
 def test_the_default_embedder_is_read_from_the_model_folder(
@@ -200,5 +148,5 @@ def test_the_default_embedder_is_read_from_the_model_folder(
     monkeypatch.setenv("MEMCLEAN_MODEL_DIR", str(tmp_path))
     assert "model.safetensors is missing" in cli("clean", store, "--json", code=1).output
 
-    (tmp_path / SCREEN_BASE.name).symlink_to(SCREEN_BASE.locate(None))
+    (tmp_path / MINILM.name).symlink_to(MINILM.locate(None))
     assert cli("clean", store, "--json").data["changes"]

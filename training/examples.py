@@ -1,114 +1,139 @@
-"""Turns threads, mined pairs and timing lists into labelled examples."""
+"""Turns each file of the data into labelled examples."""
 
 from __future__ import annotations
 
-import hashlib
-from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
-from itertools import permutations
+import random
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from itertools import combinations, permutations
 from pathlib import Path
+from typing import NamedTuple
 
-from memclean.cleaning.neighbours import Search
-from memclean.core.notes import Note
-from memclean.judges.embedded.labels import REPEATS, UPDATES, Label
-from training.cache import Cache, Texts
-from training.corpus import Thread, read_pairs, read_threads, read_timings
+from memclean.judges.embedded.labels import UPDATES, Kind, Label
+from training import corpus
+from training.corpus import UNRELATED, WORTHLESS, Mark, Thread
+from training.manifest import DataSet, data_sets
 
-# For the marks of an older and a newer note of one thread: their relation, and the share of such
-# pairs that the reader is taught. Marks that leave the relation open are absent.
+_SAME, _NEWER, _OLDER = (Label.SAME,), (Label.NEWER_COVERS,), (Label.OLDER_COVERS,)
+# The marks of an older and a newer note of one thread. Any others leave the relation open.
 _RELATIONS = {
-    "@>": (Label.REPLACES, 1.0),
-    "=>": (Label.REPLACES, 0.9),
-    "@!": (Label.REPLACES, 0.8),
-    "!@": (Label.REPLACES, 0.7),
-    "=!": (Label.REPLACES, 0.3),
-    "!=": (Label.REPLACES, 0.3),
-    "@%": (Label.REPLACES_PART, 1.0),
-    "=%": (Label.REPLACES_PART, 1.0),
-    "@=": (Label.SAME, 0.55),
-    "=@": (Label.SAME, 0.55),
-    "@+": (Label.NEWER_COVERS, 0.6),
-    "-@": (Label.NEWER_COVERS, 0.6),
-    "=+": (Label.NEWER_COVERS, 0.6),
-    "-=": (Label.NEWER_COVERS, 0.6),
-    "+@": (Label.OLDER_COVERS, 0.6),
-    "@-": (Label.OLDER_COVERS, 0.6),
-    "+=": (Label.OLDER_COVERS, 0.6),
-    "=-": (Label.OLDER_COVERS, 0.6),
-    "@~": (Label.BOTH, 0.85),
-    "~@": (Label.BOTH, 0.2),
-    "=~": (Label.BOTH, 0.2),
-    "~=": (Label.BOTH, 0.1),
-    "~>": (Label.BOTH, 0.3),
-    ">~": (Label.BOTH, 0.1),
-    "!~": (Label.BOTH, 0.15),
-    "~!": (Label.BOTH, 0.15),
+    marks: allowed
+    for allowed, all_marks in {
+        _SAME: "@= =@ ==",
+        _NEWER: "@+ =+ -@ -= -+",
+        _OLDER: "+@ += @- =- +-",
+        (*_SAME, *_NEWER): "*@ *= *+",
+        (*_SAME, *_OLDER): "@* =* +*",
+        (Label.REPLACES,): "@> => @! !@ =! !=",
+        (Label.REPLACES_PART,): "@% =% +%",
+        UPDATES: "!> >! !! +> +! !+ +^ @^ =^ *> *! ->",
+        UNRELATED: "@~ ~@ =~ ~= ~> >~ ~! !~ ~% ~^",
+    }.items()
+    for marks in all_marks.split()
 }
-# A value that was itself announced as a change, and changes again. Rounds that lack these leave the
-# reader believing that a note with a word of change is never outdated.
-CHAINS = {"!>": 0.9, ">!": 0.9, "!!": 0.7}
-# These are less often right, and are dropped once there are enough of the others.
-LOOSE_CHAINS = {">>": 0.3, ">@": 0.25}
-# Pairs about one fact whose exact relation is open. They teach the screen alone.
-_RELATED = {
-    **dict.fromkeys([">@", ">=", ">>", "!>", "!!", "+>", "+!", "!+", "+%"], UPDATES),
-    **dict.fromkeys(["+-", "-+", "=="], REPEATS),
+_LATER = ">%^"
+_OPEN_SHARE = 0.4
+_WORTH_KEEPING = (Kind.ERRAND, Kind.MILESTONE, Kind.EVENT, Kind.STANDING)
+_LASTING = _WORTH_KEEPING[1:]
+_KINDS = {
+    "junk": (Kind.JUNK,),
+    "passing": (Kind.ERRAND,),
+    "milestone": (Kind.MILESTONE,),
+    "event": (Kind.EVENT,),
+    "standing": (Kind.STANDING,),
+    "plan": (Kind.ERRAND, Kind.MILESTONE),
+    "lasting": _LASTING,
+    "keep": _WORTH_KEEPING,
 }
-_TURNED_SHARE = 0.15  # of mined repeats, which are also taught the other way round
+_KINDS_BY_MARK = {Mark.JUNK: (Kind.JUNK,), Mark.EXPIRED: (Kind.ERRAND,), Mark.KEEP: _LASTING}
 
 
-@dataclass(frozen=True)
-class Example:
-    """Texts for the reader, newer first, and the outputs that count as right.
+class Example(NamedTuple):
+    """One note, or an older and a newer, and the outputs that count as right.
 
-    `share` is the chance that a round of training draws this example.
+    With none, the teacher alone decides.
     """
 
-    texts: Texts
+    texts: tuple[str, ...]
     allowed: tuple[int, ...]
-    source: str
-    share: float = 1.0
-
-    def drawn(self, salt: str) -> bool:
-        """Draw by the texts alone, so that adding data leaves the other draws as they were."""
-        digest = hashlib.sha256(repr((salt, self.texts)).encode()).digest()
-        return int.from_bytes(digest[:4]) < self.share * 2**32
 
 
-def thread_examples(path: Path, chains: Mapping[str, float]) -> Iterator[Example]:
-    for thread in read_threads(path):
-        for (older_mark, older), (newer_mark, newer) in permutations(thread, 2):
-            marks = older_mark + newer_mark
-            if found := _RELATIONS.get(marks):
-                yield Example((newer, older), (found[0],), "threads", found[1])
-            elif marks in chains:
-                yield Example((newer, older), (Label.REPLACES,), "chains", chains[marks])
-            elif allowed := _RELATED.get(marks):
-                yield Example((newer, older), allowed, "related", 0.0)
+@dataclass
+class Memory:
+    """One file's examples.
+
+    `facts` names the fact of each note that may be paired with others, oldest first. Two notes of
+    different facts both stand.
+    """
+
+    origin: DataSet
+    examples: list[Example] = field(default_factory=list)
+    facts: dict[str, str] = field(default_factory=dict)
 
 
-def mined_examples(path: Path, cache: Cache, search: Search) -> Iterator[Example]:
-    """Yield the candidate pairs that join two threads of one file. Both notes always stand."""
-    threads: list[Thread] = read_threads(path)
-    notes = [
-        Note(f"{number}:{mark}:{line}", text)
+def memories(chance: random.Random) -> list[Memory]:
+    found = []
+    for data_set in data_sets("training"):
+        for path in data_set.paths:
+            found.append(memory := Memory(data_set))
+            _READERS[data_set.form](memory, path, chance)
+    return found
+
+
+def _add_threads(memory: Memory, path: Path, chance: random.Random) -> None:
+    threads = corpus.read_threads(path)
+    for thread in threads:
+        memory.examples += _thread_pairs(thread, chance)
+        memory.examples += (
+            Example((text,), _WORTH_KEEPING) for mark, text in thread if mark != "*"
+        )
+    # An update mostly goes last, where its words of change tempt the most.
+    timed = sorted(
+        (chance.random() + 0.4 * (mark in _LATER), text, str(number))
         for number, thread in enumerate(threads)
-        for line, (mark, text) in enumerate(thread)
-    ]
-    for pair in cache.candidates(notes, search):
-        (a_thread, a_mark, _), (b_thread, _, _) = (note.id.split(":") for note in pair[:2])
-        if a_thread != b_thread:
-            # An update goes last, where its cue words ("now", "no longer") tempt the most.
-            older, newer = (pair.newer, pair.older) if a_mark in ">%" else (pair.older, pair.newer)
-            yield Example((newer.text, older.text), (Label.BOTH,), "mined", 0.0)
+        for mark, text in thread
+    )
+    memory.facts = {text: fact for _, text, fact in timed}
 
 
-def pair_examples(path: Path) -> Iterator[Example]:
-    for mark, older, newer in read_pairs(path):
-        yield Example((newer, older), (_RELATIONS["@" + mark][0],), "pairs")
-        if mark in "=+-":
-            yield Example((older, newer), (_RELATIONS[mark + "@"][0],), "pairs", _TURNED_SHARE)
+def _thread_pairs(thread: Thread, chance: random.Random) -> Iterator[Example]:
+    for (at, (older_mark, older)), (to, (newer_mark, newer)) in permutations(enumerate(thread), 2):
+        if newer_mark == "^" and to == at + 1 and older_mark in _LATER:
+            yield Example((older, newer), UPDATES)
+        elif allowed := _RELATIONS.get(older_mark + newer_mark):
+            yield Example((older, newer), allowed)
+        elif chance.random() < _OPEN_SHARE:
+            yield Example((older, newer), ())
 
 
-def timing_examples(path: Path) -> Iterator[Example]:
-    return (Example((text,), (kind,), "timing") for text, kind in read_timings(path))
+def _add_pairs(memory: Memory, path: Path, _: random.Random) -> None:
+    for mark, older, newer in corpus.read_pairs(path):
+        memory.examples.append(Example((older, newer), _RELATIONS["@" + mark]))
+        memory.examples.append(Example((newer, older), _RELATIONS.get(mark + "@", ())))
+        memory.examples += (Example((text,), _WORTH_KEEPING) for text in (older, newer))
+
+
+def _add_single_notes(memory: Memory, path: Path, _: random.Random) -> None:
+    rows = corpus.read_single_notes(path)
+    memory.examples += (Example((text,), _KINDS[label]) for label, text in rows)
+
+
+def _add_notebook(memory: Memory, path: Path, _: random.Random) -> None:
+    notebook = corpus.read_notebook(path)
+    for note in notebook.notes:
+        mark = notebook.marks[note.id]
+        memory.facts[note.text] = "" if mark in WORTHLESS else min(notebook.present(note.id))
+        if mark is not Mark.ECHO:
+            memory.examples.append(Example((note.text,), _KINDS_BY_MARK.get(mark, _WORTH_KEEPING)))
+    for older, newer in combinations(notebook.notes, 2):
+        if notebook.present(older.id) & notebook.present(newer.id):
+            for a, b in ((older, newer), (newer, older)):
+                memory.examples.append(Example((a.text, b.text), notebook.relation(a.id, b.id)))
+
+
+_READERS = {
+    "threads": _add_threads,
+    "pairs": _add_pairs,
+    "single-notes": _add_single_notes,
+    "notebooks": _add_notebook,
+}

@@ -14,9 +14,9 @@ from memclean.core.errors import MemcleanError
 from memclean.core.notes import Note, Scope
 from memclean.core.paging import Progress, pages
 from memclean.core.records import Vector, unit
-from memclean.models.bases import SCREEN_BASE
+from memclean.models.bases import MINILM
 
-DEFAULT_EMBEDDER = SCREEN_BASE.repo
+DEFAULT_EMBEDDER = MINILM.repo
 _CHECKPOINT = 2048
 
 Embed = Callable[[list[str]], Vector]
@@ -34,7 +34,7 @@ def sentence_model(name: str, model_dir: Path | None = None) -> Embed:
     if name == DEFAULT_EMBEDDER:  # the library takes longer to import than a night's notes to read
         from memclean.models.minilm import MiniLM
 
-        return MiniLM(SCREEN_BASE.locate(model_dir)).vectors
+        return MiniLM(MINILM.locate(model_dir)).vectors
     return partial(_library_model(name).encode, show_progress_bar=False)
 
 

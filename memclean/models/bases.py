@@ -1,4 +1,4 @@
-"""The two public models that memclean runs itself, and where their files are."""
+"""The public model that memclean runs itself, and where its files are."""
 
 from __future__ import annotations
 
@@ -47,11 +47,7 @@ class Base:
         return Path(paths[0]).parent
 
 
-SCREEN_BASE = Base(
+MINILM = Base(
     "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2",
     "e8f8c211226b894fcb81acc59f3b34ba3efd5f42",
-)
-READER_BASE = Base(
-    "MoritzLaurer/mDeBERTa-v3-base-xnli-multilingual-nli-2mil7",
-    "b5113eb38ab63efdd7f280f8c144ea8b13f978ce",
 )

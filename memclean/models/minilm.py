@@ -1,64 +1,56 @@
-"""The small base model, which reads each note once and alone."""
+"""The default embedder: the base model as it comes, without the library that takes long to load."""
 
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
+from itertools import groupby
+from pathlib import Path
 
 import numpy as np
-import torch
 from numpy.typing import NDArray
-from torch import Tensor
-from torch.nn import functional
+from safetensors import safe_open
 
-from memclean.models.encoder import LAYERS, Encoder, batches, pad
+from memclean.core.paging import pages
+from memclean.models.runtime import Graph, side_by_side
+from memclean.models.vocabulary import Vocabulary
 
-# Middle layers keep a word's own identity; the last one blends in the sentence's meaning.
-_KEPT_LAYERS = (5, 11)
+GRAPH = Path(__file__).with_name("minilm.onnx")
+_WIDTH = 384
+_TOKENS_PER_BATCH = 256
 _WINDOW = 126  # the model was trained on texts of this many tokens, and two markers
+_NOT_IN_THE_GRAPH = ("embeddings.word_embeddings", "embeddings.position_ids", "pooler")
 
 
-class MiniLM(Encoder):
-    epsilon = 1e-12
-
-    def encode(self, texts: Sequence[str]) -> list[Tensor]:
-        """Return one row per token: the states of two layers, side by side."""
-        states = {at: rows.half() for at, rows in self._states(list(map(self.tokens, texts)))}
-        return [states[at] for at in range(len(texts))]
+class MiniLM:
+    def __init__(self, folder: Path) -> None:
+        self._vocabulary = Vocabulary(folder)
+        with safe_open(folder / "model.safetensors", "numpy") as file:
+            names = [name for name in file.offset_keys() if not name.startswith(_NOT_IN_THE_GRAPH)]
+            self._graph = Graph(GRAPH, {name: file.get_tensor(name) for name in names})
 
     def vectors(self, texts: Sequence[str]) -> NDArray[np.float32]:
         """Return the vectors that sentence-transformers does, but read long texts to their end."""
-        owners, windows = [], []
-        for at, (first, *body, last) in enumerate(map(self.tokens, texts)):
+        owners: list[int] = []
+        windows: list[list[int]] = []
+        for at, (first, *body, last) in enumerate(map(self._vocabulary.tokens, texts)):
             for start in range(0, max(1, len(body)), _WINDOW):
                 owners.append(at)
                 windows.append([first, *body[start : start + _WINDOW], last])
-        width = len(self.weights["embeddings.LayerNorm.bias"])
-        sums = np.zeros((len(texts), width), np.float32)
-        for at, rows in self._states(windows):
-            sums[owners[at]] += rows[:, -width:].sum(0).cpu().numpy()
-        counts = np.bincount(owners, list(map(len, windows)))
-        return (sums / counts[:, None]).astype(np.float32)
 
-    def _states(self, ids: Sequence[list[int]]) -> Iterator[tuple[int, Tensor]]:
-        for batch in batches([len(row) for row in ids]):
-            output = self._forward(*pad([self.look_up(ids[at]) for at in batch]))
-            yield from ((at, rows[: len(ids[at])]) for at, rows in zip(batch, output, strict=True))
+        def means(batch: list[int]) -> NDArray[np.float32]:
+            words = np.concatenate([self._vocabulary.words(windows[at]) for at in batch])
+            return self._graph.run("vector", words=words)[0]
 
-    def _forward(self, x: Tensor, mask: Tensor) -> Tensor:
-        x = x + self.weights["embeddings.position_embeddings.weight"][: x.shape[1]]
-        x = x + self.weights["embeddings.token_type_embeddings.weight"][0]
-        x = self.norm("embeddings.LayerNorm", x)
-        kept = []
-        for number in range(LAYERS):
-            layer = f"encoder.layer.{number}"
-            query, key, value = (
-                self.heads(f"{layer}.attention.self.{part}", x)
-                for part in ("query", "key", "value")
-            )
-            attended = functional.scaled_dot_product_attention(
-                query, key, value, mask[:, None, None]
-            )
-            x = self.finish_layer(layer, x, attended)
-            if number in _KEPT_LAYERS:
-                kept.append(x)
-        return torch.cat(kept, dim=-1)
+        lengths = list(map(len, windows))
+        batches = list(_of_one_length(lengths))
+        sums = np.zeros((len(texts), _WIDTH), np.float32)
+        for batch, rows in zip(batches, side_by_side(means, batches), strict=True):
+            np.add.at(sums, [owners[at] for at in batch], rows * lengths[batch[0]])
+        return (sums / np.bincount(owners, lengths)[:, None]).astype(np.float32)
+
+
+def _of_one_length(lengths: Sequence[int]) -> Iterator[list[int]]:
+    """Yield batches of indices that need no padding."""
+    order = sorted(range(len(lengths)), key=lengths.__getitem__)
+    for length, indices in groupby(order, lengths.__getitem__):
+        yield from pages(indices, _TOKENS_PER_BATCH // length)

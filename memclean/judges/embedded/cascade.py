@@ -3,100 +3,105 @@
 from __future__ import annotations
 
 from collections import OrderedDict
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from functools import lru_cache
 from pathlib import Path
+from typing import NamedTuple
 
-import torch
-from safetensors.torch import load_file
-from torch import Tensor
+import numpy as np
+from numpy.typing import NDArray
 
-from memclean.judges.embedded import likeness, small_talk, worth
-from memclean.judges.embedded.labels import Hint, JunkVotes, Likeness
-from memclean.judges.embedded.screen import Screen
-from memclean.models.bases import READER_BASE, SCREEN_BASE
-from memclean.models.deberta import Deberta
-from memclean.models.encoder import batches
-from memclean.models.minilm import MiniLM
+from memclean.core.paging import pages
+from memclean.judges.embedded.labels import Hint, Role
+from memclean.judges.embedded.models import Texts
+from memclean.models.bases import MINILM
+from memclean.models.runtime import Graph, side_by_side
+from memclean.models.vocabulary import Vocabulary
 
-_REMEMBERED_TOKENS = 100_000  # 150 MB of states, or about 5,000 notes
-_REMEMBERED_LENGTHS = 1 << 14
+_REMEMBERED_TOKENS = 300_000  # 130 MB, or about 6,000 notes
+_REMEMBERED_TEXTS = 1 << 14
+_SCREENED_AT_ONCE = 64  # handing one pair to a thread costs as much as screening it
+
+
+class _Reading(NamedTuple):
+    """What the reader makes of one note alone."""
+
+    kind: list[float]
+    small_talk: float
+    tokens: NDArray[np.float32]
 
 
 class Cascade:
     """The loaded models. Logits come back raw; `decide` turns them into verdicts."""
 
     def __init__(self, weights: Path, model_dir: Path | None) -> None:
-        self._reader = Deberta(READER_BASE.locate(model_dir))
-        self._reader.adapt(load_file(weights / "reader.safetensors"))
-        self._minilm = MiniLM(SCREEN_BASE.locate(model_dir))
-        self._screen = Screen().to(self._minilm.device).eval()
-        self._screen.load_state_dict(load_file(weights / "screen.safetensors"))
-        self._small_talk = load_file(weights / "small-talk.safetensors")
-        self._worth = load_file(weights / "worth.safetensors")
-        self._length = lru_cache(_REMEMBERED_LENGTHS)(self._count_tokens)
-        self._states: OrderedDict[str, Tensor] = OrderedDict()
+        self._vocabulary = Vocabulary(MINILM.locate(model_dir))
+        self._reader, self._screen = Graph(weights / "reader.onnx"), Graph(weights / "screen.onnx")
+        self._tokens = lru_cache(_REMEMBERED_TEXTS)(self._vocabulary.tokens)
+        self._relation = lru_cache(_REMEMBERED_TEXTS)(self._read_pair)
+        self._readings: OrderedDict[str, _Reading] = OrderedDict()
+        self._tokens_held = 0
 
     def length(self, text: str) -> int:
-        """Count a note's tokens, for whichever model makes more of them."""
-        return self._length(text)
+        return len(self._tokens(text))
 
-    def screen(self, pairs: Sequence[tuple[str, str]]) -> list[Hint]:
+    def screen(self, pairs: Sequence[Texts]) -> list[Hint]:
         """Return a hint for each older and newer text."""
-        states = self._states_of([text for pair in pairs for text in pair])
-        return self._screen.score([(states[older], states[newer]) for older, newer in pairs])
+        read = self._read(text for pair in pairs for text in pair)
 
-    def likeness(self, pairs: Sequence[tuple[str, str]]) -> list[Likeness]:
-        """Return how well each older and newer text line up."""
-        states = self._states_of([text for pair in pairs for text in pair])
-        notes = {t: likeness.profile(self._minilm.tokens(t), rows) for t, rows in states.items()}
-        return [likeness.likeness(notes[older], notes[newer]) for older, newer in pairs]
+        def hint(older: str, newer: str) -> Hint:
+            (logits,) = self._screen.run("hint", older=read[older].tokens, newer=read[newer].tokens)
+            return Hint(*logits[0].tolist())
 
-    def junk(self, texts: Sequence[str]) -> list[JunkVotes]:
-        """Return the two heads' logits for each text being junk."""
-        wording = worth.by_wording(self._worth, "junk_wording", texts)
-        return list(map(JunkVotes, self._by_meaning("junk_meaning", texts), wording))
+        parts = list(pages(pairs, _SCREENED_AT_ONCE))
+        hints = side_by_side(lambda part: [hint(*texts) for texts in part], parts)
+        return [each for part in hints for each in part]
 
-    def worthless_afterwards(self, texts: Sequence[str]) -> list[float]:
-        """Return each text's logit for being of no use once the time that it names is over."""
-        return self._by_meaning("afterwards", texts)
-
-    def small_talk(self, texts: Sequence[str]) -> list[float]:
-        """Return each text's logit for being small talk."""
-        states = self._states_of(texts)
-        return small_talk.score(self._small_talk, [states[text] for text in texts])
-
-    def relations(self, pairs: Sequence[tuple[str, str]]) -> list[list[float]]:
+    def relations(self, pairs: Sequence[Texts]) -> list[list[float]]:
         """Return logits by `Label` for each older and newer text."""
-        # The newer note is the premise, as the base model learnt to test the second by the first.
-        return self._read("relation", [self._reader.tokens(newer, older) for older, newer in pairs])
+        return side_by_side(self._relation, pairs)
 
     def kinds(self, texts: Sequence[str]) -> list[list[float]]:
         """Return logits by `Kind` for each text."""
-        return self._read("kind", [self._reader.tokens(text) for text in texts])
+        read = self._read(texts)
+        return [read[text].kind for text in texts]
 
-    def _count_tokens(self, text: str) -> int:
-        return max(len(model.tokens(text)) for model in (self._reader, self._minilm))
+    def small_talk(self, texts: Sequence[str]) -> list[float]:
+        """Return each text's logit for being a scrap of conversation, and not a fact."""
+        read = self._read(texts)
+        return [read[text].small_talk for text in texts]
 
-    def _by_meaning(self, head: str, texts: Sequence[str]) -> list[float]:
-        states = self._states_of(texts)
-        return worth.by_meaning(self._worth, head, [states[text] for text in texts])
+    def _read(self, texts: Iterable[str]) -> dict[str, _Reading]:
+        wanted = dict.fromkeys(texts)
+        unseen = [text for text in wanted if text not in self._readings]
+        for text, reading in zip(unseen, side_by_side(self._read_note, unseen), strict=True):
+            self._readings[text] = reading
+            self._tokens_held += reading.tokens.shape[1]
+        for text in wanted:
+            self._readings.move_to_end(text)
+        read = {text: self._readings[text] for text in wanted}
+        while self._tokens_held > _REMEMBERED_TOKENS:
+            self._tokens_held -= self._readings.popitem(last=False)[1].tokens.shape[1]
+        return read
 
-    def _states_of(self, texts: Sequence[str]) -> dict[str, Tensor]:
-        unseen = [text for text in dict.fromkeys(texts) if text not in self._states]
-        self._states.update(zip(unseen, self._minilm.encode(unseen), strict=True))
-        for text in texts:
-            self._states.move_to_end(text)
-        wanted = {text: self._states[text] for text in texts}
-        excess = sum(map(len, self._states.values())) - _REMEMBERED_TOKENS
-        while excess > 0:
-            excess -= len(self._states.popitem(last=False)[1])
-        return wanted
+    def _read_note(self, text: str) -> _Reading:
+        ids = self._tokens(text)
+        words, roles = self._vocabulary.words(ids), np.full((1, len(ids)), Role.ALONE, np.int64)
+        outputs = self._reader.run("kind", "small_talk", "tokens", words=words, roles=roles)
+        kind, small_talk, tokens = outputs
+        return _Reading(kind[0].tolist(), float(small_talk[0]), tokens.copy())
 
-    @torch.no_grad()
-    def _read(self, head: str, ids: Sequence[list[int]]) -> list[list[float]]:
-        logits: dict[int, list[float]] = {}
-        for batch in batches([len(row) for row in ids]):
-            output = self._reader.run(*self._reader.embed([ids[index] for index in batch]))
-            logits.update(zip(batch, self._reader.classify(head, output).tolist(), strict=True))
-        return [logits[index] for index in range(len(ids))]
+    def _read_pair(self, texts: Texts) -> list[float]:
+        ids, roles = lay_out(*map(self._tokens, texts))
+        words = self._vocabulary.words(ids)
+        (logits,) = self._reader.run("relation", words=words, roles=np.array([roles], np.int64))
+        return list(logits[0].tolist())
+
+
+def lay_out(older: list[int], newer: list[int]) -> tuple[list[int], list[Role]]:
+    """Join two notes' tokens under one start marker, the newer first, and give each its role."""
+    older = older[1:]
+    shared = set(older) & set(newer)
+    roles = [Role.NEWER_SHARED if token in shared else Role.NEWER for token in newer]
+    roles += [Role.OLDER_SHARED if token in shared else Role.OLDER for token in older]
+    return newer + older, roles

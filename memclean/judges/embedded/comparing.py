@@ -13,14 +13,13 @@ from memclean.judges.embedded import decide, signs
 from memclean.judges.embedded.coverage import covered
 from memclean.judges.embedded.decide import Calibration, Logits
 from memclean.judges.embedded.labels import Hint
-from memclean.judges.embedded.models import PairModels, Texts
+from memclean.judges.embedded.models import Models, Texts
 from memclean.judges.embedded.passages import MAX_TOKENS, claims
 from memclean.judges.embedded.signs import Signs
 from memclean.language import guards
 from memclean.language.echoes import recalls
 
 _FEWEST_TO_TYPIFY = 20  # notes; a smaller scope says too little about its kind
-_PARTS_SCREENED = 3
 _LONGER_YET_COVERED = 1.5  # a note with more tokens than this, to the other's one, says more
 _DILUTED = 2  # a note this many times longer hides the sentence that it repeats
 
@@ -47,7 +46,7 @@ class Glance:
 
 
 def compare(
-    pairs: Sequence[Pair], samples: Samples, models: PairModels, limits: Calibration
+    pairs: Sequence[Pair], samples: Samples, models: Models, limits: Calibration
 ) -> dict[PairKey, Verdict]:
     glances = glance_at(pairs, models, limits)
     updates = {each for each in glances if limits.may_outdate(each.signs)}
@@ -71,12 +70,12 @@ def compare(
     return verdicts
 
 
-def glance_at(pairs: Sequence[Pair], models: PairModels, limits: Calibration) -> list[Glance]:
+def glance_at(pairs: Sequence[Pair], models: Models, limits: Calibration) -> list[Glance]:
     cut, echoes = cache(partial(claims, length=models.length)), cache(recalls)
     wholes = [(pair.older.text, pair.newer.text) for pair in pairs]
     turned = {(a, b) for a, b in wholes if echoes(b) and not echoes(a)}
     ordered = ((b, a) if (a, b) in turned else (a, b) for a, b in wholes)
-    options = [_likeliest(list(product(cut(a), cut(b))), models) for a, b in ordered]
+    options = [_differing(cut(a), cut(b)) for a, b in ordered]
     short = [(a, b) for a, b in wholes if cut(a) == [a] and cut(b) == [b]]
     wanted = list(dict.fromkeys(chain(*options, short)))
     seen = dict(zip(wanted, signs.before_reading(wanted, models), strict=True))
@@ -98,21 +97,17 @@ def _may_repeat(pair: Pair, hint: Hint, limits: Calibration) -> bool:
     )
 
 
-def _likeliest(options: list[Texts], models: PairModels) -> list[Texts]:
+def _differing(older: list[str], newer: list[str]) -> list[Texts]:
     """Two long notes may be editions of one text, and then only the parts that differ count."""
-    if len(options) <= _PARTS_SCREENED:
-        return options
-    shared = {a for a, b in options if a == b}
-    options = [texts for texts in options if shared.isdisjoint(texts)] or options
-    alike = dict(zip(options, models.likeness(options), strict=True))
-    return sorted(alike, key=lambda texts: -alike[texts].cosine)[:_PARTS_SCREENED]
+    options, shared = list(product(older, newer)), set(older) & set(newer)
+    return [texts for texts in options if shared.isdisjoint(texts)] or options
 
 
 def _read_whole(
     glances: Sequence[Glance],
     read: Mapping[Texts, Logits],
     chatty: set[Glance],
-    models: PairModels,
+    models: Models,
     limits: Calibration,
 ) -> Iterator[tuple[Glance, Verdict]]:
     verdicts = [
@@ -133,7 +128,7 @@ def _read_by_sentence(
     glance: Glance,
     read: Mapping[Texts, Logits],
     small_talk: bool,
-    models: PairModels,
+    models: Models,
     limits: Calibration,
 ) -> Verdict | None:
     """Look for a repeat in a long note, or in one that seemed to hold a much shorter one."""
@@ -165,13 +160,13 @@ def _with_lean(
     return replace(found, quote=glance.texts[1]) if found.outdates and is_part else found
 
 
-def _chatty_pairs(glances: Sequence[Glance], models: PairModels) -> set[Glance]:
+def _chatty_pairs(glances: Sequence[Glance], models: Models) -> set[Glance]:
     texts = list(dict.fromkeys(text for each in glances for text in each.texts))
     logits = dict(zip(texts, models.small_talk(texts), strict=True))
     return {each for each in glances if sum(logits[text] for text in each.texts) > 0}
 
 
-def _chatty_scopes(scopes: set[Scope], samples: Samples, models: PairModels) -> set[Scope]:
+def _chatty_scopes(scopes: set[Scope], samples: Samples, models: Models) -> set[Scope]:
     """Return the scopes that read as small talk on the whole.
 
     In such a scope, even a note that reads as a fact has often lost the context that it needs.

@@ -4,14 +4,12 @@ from collections.abc import Sequence
 
 from memclean.judges.embedded.decide import Calibration
 from memclean.judges.embedded.labels import Hint, Label
-from memclean.judges.embedded.models import PairModels, Texts
+from memclean.judges.embedded.models import Models, Texts
 from memclean.judges.embedded.passages import statements, windows
 from memclean.language.wording import normalise
 
-_WINDOWS_SCREENED = 3
 
-
-def covered(removed: str, kept: str, models: PairModels, limits: Calibration) -> float:
+def covered(removed: str, kept: str, models: Models, limits: Calibration) -> float:
     """Return the chance that `kept` holds the least likely of the other note's sentences."""
     offered = windows(kept, models.length)
     verbatim = set(map(normalise, offered))
@@ -30,9 +28,6 @@ def covered(removed: str, kept: str, models: PairModels, limits: Calibration) ->
     return least
 
 
-def _best_match(sentence: str, offered: Sequence[str], models: PairModels) -> tuple[Texts, Hint]:
-    """The window takes the newer note's place, which the reader treats as the premise."""
+def _best_match(sentence: str, offered: Sequence[str], models: Models) -> tuple[Texts, Hint]:
     pairs = [(sentence, window) for window in offered]
-    alike = dict(zip(pairs, models.likeness(pairs), strict=True))
-    near = sorted(alike, key=lambda texts: -alike[texts].older_meaning)[:_WINDOWS_SCREENED]
-    return max(zip(near, models.screen(near), strict=True), key=lambda match: match[1].repeat)
+    return max(zip(pairs, models.screen(pairs), strict=True), key=lambda match: match[1].repeat)

@@ -16,7 +16,7 @@ from memclean.judges.embedded.decide import Calibration
 from memclean.judges.embedded.models import Models
 
 WEIGHTS = Path(__file__).parent / "weights"
-VERSION = 4  # raise it when a change to the code, guards included, changes any verdict
+VERSION = 5  # raise it when a change to the code, guards included, changes any verdict
 # The note questions that the models were trained for, by name. To any other the judge says no.
 _HEADS = {"passing": single_notes.passing, "junk": single_notes.junk}
 
@@ -24,9 +24,9 @@ _HEADS = {"passing": single_notes.passing, "junk": single_notes.junk}
 class EmbeddedJudge(Judge):
     """Judges pairs with two small local models. No note leaves the machine.
 
-    The base models come from Hugging Face on first use, or from `model_dir`, laid out as:
+    Their word vectors are those of the default embedder. It comes from Hugging Face on first use,
+    or from `model_dir`, which then holds:
 
-        mDeBERTa-v3-base-xnli-multilingual-nli-2mil7/{model.safetensors,tokenizer.json}
         paraphrase-multilingual-MiniLM-L12-v2/{model.safetensors,tokenizer.json}
     """
 
@@ -56,7 +56,7 @@ class EmbeddedJudge(Judge):
             return Cascade(WEIGHTS, self._model_dir)
         except MemcleanError:
             raise
-        except Exception as error:  # tokenizers and safetensors raise plain exceptions
+        except Exception as error:  # tokenizers and the runtime raise plain exceptions
             cause = " ".join(f"{type(error).__name__}: {error}".split())
             raise MemcleanError(f"cannot load the embedded judge's models ({cause})") from error
 

@@ -20,11 +20,23 @@ UPDATES = (Label.REPLACES, Label.REPLACES_PART)
 
 
 class Kind(IntEnum):
-    """What a dated note is."""
+    """What a single note is. An errand is worthless once its day is over; a milestone is not."""
 
-    PLAN = 0
-    EVENT = 1
-    STANDING = 2
+    ERRAND = 0
+    MILESTONE = 1
+    EVENT = 2
+    STANDING = 3
+    JUNK = 4
+
+
+class Role(IntEnum):
+    """What the reader is told of each token. A shared one also occurs in the other note."""
+
+    ALONE = 0
+    NEWER = 1
+    NEWER_SHARED = 2
+    OLDER = 3
+    OLDER_SHARED = 4
 
 
 class Hint(NamedTuple):
@@ -36,32 +48,3 @@ class Hint(NamedTuple):
     def by_label(self) -> list[float]:
         """Return the logit that speaks for each label."""
         return [self.repeat] * len(REPEATS) + [self.update] * len(UPDATES) + [0.0]
-
-
-class Likeness(NamedTuple):
-    """How well two notes line up in MiniLM.
-
-    Beside the cosine of the whole notes, this is how near each note's tokens come to some token of
-    the other, rare ones counting most: as words (a middle layer), and in meaning (the last).
-    """
-
-    cosine: float
-    older_words: float
-    newer_words: float
-    older_meaning: float
-    newer_meaning: float
-
-
-class JunkVotes(NamedTuple):
-    """Two heads' logits for a note being junk. They err on different notes."""
-
-    meaning: float
-    wording: float
-
-    @property
-    def logit(self) -> float:
-        return (self.meaning + self.wording) / 2
-
-    @property
-    def agree(self) -> bool:
-        return (self.meaning > 0) == (self.wording > 0)

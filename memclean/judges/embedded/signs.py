@@ -5,8 +5,8 @@ from collections.abc import Mapping, Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
-from memclean.judges.embedded.labels import REPEATS, UPDATES, Hint, Label, Likeness
-from memclean.judges.embedded.models import PairModels, Texts
+from memclean.judges.embedded.labels import REPEATS, UPDATES, Hint, Label
+from memclean.judges.embedded.models import Models, Texts
 from memclean.language import lexicon, wording
 from memclean.language.figures import figures
 
@@ -22,11 +22,11 @@ class _Traits(NamedTuple):
     is_dated: bool
 
 
-def before_reading(pairs: Sequence[Texts], models: PairModels) -> list[Signs]:
+def before_reading(pairs: Sequence[Texts], models: Models) -> list[Signs]:
     """Return all that can be told without the reader, which costs a hundred times as much."""
     lengths = {text: models.length(text) for text in {text for pair in pairs for text in pair}}
-    rows = zip(pairs, models.screen(pairs), models.likeness(pairs), strict=True)
-    return [_signs(texts, hint, alike, lengths) for texts, hint, alike in rows]
+    rows = zip(pairs, models.screen(pairs), strict=True)
+    return [_signs(texts, hint, lengths) for texts, hint in rows]
 
 
 def among(signs: Signs, choices: int) -> Signs:
@@ -53,13 +53,12 @@ def logistic(logit: float) -> float:
     return (1 + math.tanh(logit / 2)) / 2
 
 
-def _signs(texts: Texts, hint: Hint, alike: Likeness, lengths: Mapping[str, int]) -> Signs:
+def _signs(texts: Texts, hint: Hint, lengths: Mapping[str, int]) -> Signs:
     older, newer = map(_traits, texts)
     return {
         "bias": 1.0,
         "choices": 0.0,
         **hint._asdict(),
-        **alike._asdict(),
         "shared_names": min(len(older.names & newer.names), _NAMES_ENOUGH),
         "own_figures": bool(older.figures - newer.figures and newer.figures - older.figures),
         "announces_change": newer.announces_change,

@@ -1,0 +1,1 @@
+"""The models as PyTorch trains them. The judge runs what `export` makes of them."""
