@@ -1,7 +1,7 @@
 """The evaluation sets, and the flags that each is run with.
 
-The project's own are in `data/`. The public ones are not part of it: `--shared` names a folder whose
-`data/` holds them in the same form.
+The project's own are in `data/`. The public ones are not part of it: `--shared` names a folder
+whose `data/` holds them in the same form.
 """
 
 import json
@@ -13,7 +13,9 @@ from training.corpus import read_threads
 from training.manifest import data_sets
 
 OWN_SETS = Path(__file__).parent / "data"
-REALISTIC = ["clinic-notebook", "studio-notebook", "homelab-notebook", "coder-notebook"]
+_SCORED_ONCE = ("bakery", "games", "harbour", "museum")
+_DEVELOPMENT = ("homelab", "coder", "clinic", "studio")
+REALISTIC = [f"{name}-notebook" for name in (*_SCORED_ONCE, *_DEVELOPMENT)]
 _NO_EXPIRY = ["--skip", "expired"]
 SETS = {
     **{name: ["--now", "2026-12-20"] for name in REALISTIC},

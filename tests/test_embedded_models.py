@@ -13,7 +13,7 @@ from memclean.cleaning.questions.junk import JUNK
 from memclean.core.notes import Note
 from memclean.core.verdicts import Ask, Pair, Relation, Request, Says
 from memclean.judges.embedded import EmbeddedJudge
-from memclean.models.bases import MINILM
+from memclean.models.bases import DEBERTA, MINILM
 from memclean.models.minilm import MiniLM
 
 pytestmark = pytest.mark.slow
@@ -23,7 +23,8 @@ pytestmark = pytest.mark.slow
 def judge(tmp_path_factory) -> EmbeddedJudge:
     """A judge that loads from a folder laid out as the docs say."""
     folder = tmp_path_factory.mktemp("models")
-    (folder / MINILM.name).symlink_to(MINILM.locate(None))
+    for base in (DEBERTA, MINILM):
+        (folder / base.name).symlink_to(base.locate(None))
     return EmbeddedJudge(folder)
 
 

@@ -16,8 +16,8 @@ from memclean.core.notes import Note
 from memclean.core.verdicts import Ask, Pair, Relation, Request, Says
 from memclean.judges.embedded import EmbeddedJudge, decide, judge
 from memclean.judges.embedded.decide import Calibration
-from memclean.judges.embedded.labels import Hint, Kind, Label
-from memclean.judges.embedded.passages import MAX_TOKENS, claims
+from memclean.judges.embedded.labels import Hint, JunkVotes, Kind, Label
+from memclean.judges.embedded.passages import MAX_TOKENS, passages
 from memclean.language import guards
 from memclean.language.clauses import clauses
 from tests.support import notes_of, write_notes
@@ -49,11 +49,6 @@ def pair(older: str, newer: str, days: tuple[int, int] = (3, 20)) -> Pair:
 def logits(label: Label, lead: float = 9.0) -> list[float]:
     """Logits that favour one label by `lead` over "both stand", and rule out the rest."""
     return [lead if other is label else 0.0 if other is Label.BOTH else -20.0 for other in Label]
-
-
-def kind_logits(kind: Kind, lead: float = 9.0) -> list[float]:
-    """The same for a single note, against a milestone."""
-    return [lead if each is kind else 0.0 if each is Kind.MILESTONE else -20.0 for each in Kind]
 
 
 @pytest.mark.parametrize(
@@ -214,7 +209,7 @@ def test_two_thresholds(label: Label, lead: float, expected: Relation) -> None:
 
 @pytest.mark.parametrize(("lead", "expected"), [(5, Says.YES), (1.5, Says.UNSURE), (-1, Says.NO)])
 def test_timing_thresholds(lead: float, expected: Says) -> None:
-    assert decide.passing(kind_logits(Kind.ERRAND, lead), LIMITS).says is expected
+    assert decide.passing([lead, 0, 0], LIMITS).says is expected
 
 
 class EagerModels:
@@ -232,19 +227,19 @@ class EagerModels:
     def small_talk(self, texts: Sequence[str]) -> list[float]:
         return [-5.0] * len(texts)
 
+    def worthless_afterwards(self, texts: Sequence[str]) -> list[float]:
+        return [-3.0 if "Surgery" in text else 3.0 for text in texts]
+
+    def junk(self, texts: Sequence[str]) -> list[JunkVotes]:
+        return [JunkVotes(*[4.0 if text.startswith("Thanks") else -4.0] * 2) for text in texts]
+
     def relations(self, pairs: Sequence[tuple[str, str]]) -> list[list[float]]:
         self.read += [newer for _, newer in pairs]
         return [logits(Label.REPLACES) for _ in pairs]
 
     def kinds(self, texts: Sequence[str]) -> list[list[float]]:
         self.read += texts
-        return [
-            kind_logits(Kind.JUNK if text.startswith("Thanks") else Kind.ERRAND, self.lead(text))
-            for text in texts
-        ]
-
-    def lead(self, text: str) -> float:
-        return 1.0 if "Surgery" in text else 9.0
+        return [[9.0, 0.0, 0.0] for _ in texts]
 
 
 def test_every_question_is_answered_and_nothing_is_truncated() -> None:
@@ -265,7 +260,7 @@ def test_every_question_is_answered_and_nothing_is_truncated() -> None:
     "text", [FILLER, "word " * 400, "x" * 4000, "一二三，" * 500, "-" * 700, " " * 900 + "a"]
 )
 def test_passages_fit_the_reader_and_leave_nothing_out(text: str) -> None:
-    parts = claims(text, len)
+    parts = passages(text, len)
     assert max(map(len, parts)) <= MAX_TOKENS
     assert "".join("".join(parts).split()) == "".join(text.split())
 
@@ -319,10 +314,19 @@ def test_a_note_is_worthless_only_if_all_of_it_is(question, text, expected) -> N
     assert findings.note_verdicts[ask.key].says is expected
 
 
-@pytest.mark.parametrize(("lead", "expected"), [(3.0, Says.YES), (1.5, Says.NO)])
-def test_likely_junk_is_not_enough(lead, expected) -> None:
-    models, ask = EagerModels(), Ask(note("Thanks to a filter, greetings are skipped"), JUNK)
-    models.lead = lambda text: lead
+@pytest.mark.parametrize(
+    ("votes", "kind", "expected"),
+    [
+        (JunkVotes(0.7, 0.7), Kind.STANDING, Says.YES),
+        (JunkVotes(4.0, -0.5), Kind.EVENT, Says.YES),
+        (JunkVotes(4.0, -0.5), Kind.STANDING, Says.NO),
+        (JunkVotes(1.9, -0.5), Kind.EVENT, Says.NO),
+    ],
+)
+def test_disputed_junk_needs_more_and_the_readers_consent(votes, kind, expected) -> None:
+    models, ask = EagerModels(), Ask(note("Skip the greetings"), JUNK)
+    models.junk = lambda texts: [votes] * len(texts)
+    models.kinds = lambda texts: [[9.0 * (each is kind) for each in Kind]] * len(texts)
     findings = judge.examine(Request(asks=(ask,)), models, LIMITS)
     assert findings.note_verdicts[ask.key].says is expected
 
@@ -442,12 +446,12 @@ def test_the_shipped_weights_are_small() -> None:
 
 @pytest.mark.parametrize(("damaged", "message"), [(False, "is missing"), (True, "cannot load")])
 def test_a_bad_model_folder_is_one_clear_line(tmp_path, damaged: bool, message: str) -> None:
-    from memclean.models.bases import FILES, MINILM
+    from memclean.models.bases import DEBERTA, FILES
 
     if damaged:
-        (tmp_path / MINILM.name).mkdir()
+        (tmp_path / DEBERTA.name).mkdir()
         for file in FILES:
-            (tmp_path / MINILM.name / file).write_text("not a model")
+            (tmp_path / DEBERTA.name / file).write_text("not a model")
     with pytest.raises(MemcleanError, match=message) as raised:
         list(EmbeddedJudge(tmp_path).answer([Request((pair("a", "b"),))]))
     assert "\n" not in str(raised.value)

@@ -3,17 +3,19 @@
 import json
 import random
 
-import numpy as np
 import pytest
 
 from benchmarks.sets import OWN_SETS, read_lines
 from memclean.cleaning.probe import probe_request
+from memclean.judges.embedded.cascade import Cascade
 from memclean.judges.embedded.judge import WEIGHTS
-from memclean.judges.embedded.labels import Label
+from memclean.judges.embedded.labels import Hint, Label
+from memclean.models.bases import DEBERTA, MINILM
+from memclean.models.deberta import relative_rows
+from memclean.models.minilm import shared_minilm
 from training import manifest
 from training.corpus import read_notebook
-from training.examples import Example, Memory, memories
-from training.variants import Variants
+from training.examples import memories
 
 TINY = {
     "vocab_size": 30,
@@ -23,7 +25,16 @@ TINY = {
     "num_hidden_layers": 12,
     "num_attention_heads": 12,
 }
-THREADS = "@ 3 4 5\n= 5 4 3\n> 3 6 7\n~ 8 4\n\n@ 9 10\n+ 9 10 11\n% 9 12\n\n@ 13 14\n- 13\n"
+TINY_DATA = {
+    "threads/a.txt": "@ 3 4 5\n= 5 4 3\n> 3 6 7\n~ 8 4\n\n@ 9 10\n+ 9 10 11\n% 9 12\n",
+    "pairs/a.txt": "~ | 13 14 | 13 15\n",
+    "single-notes/a.tsv": "junk\t20 21\nstanding\t22 23\npassing\t24 25\n",
+}
+TINY_MANIFEST = """set = [
+    {files = ["threads/*"], about = "", realistic = true},
+    {files = ["pairs/*"], about = "", small_talk = true},
+    {files = ["single-notes/*"], about = "", realistic = true},
+]"""
 
 
 def test_each_data_file_is_in_one_set_of_the_manifest() -> None:
@@ -40,7 +51,9 @@ def test_the_shipped_weights_come_from_this_data() -> None:
 
 @pytest.mark.slow
 def test_the_probe_and_the_evaluation_notebooks_are_not_taught() -> None:
-    taught = {each.texts for memory in memories(random.Random(0)) for each in memory.examples}
+    found = memories(random.Random(0))
+    taught = {each.texts for memory in found for each in memory.examples}
+    taught |= {(text,) for memory in found for text in memory.worth}
     probe = probe_request()
     assert taught.isdisjoint((pair.older.text, pair.newer.text) for pair in probe.pairs)
     assert taught.isdisjoint((ask.note.text,) for ask in probe.asks)
@@ -66,29 +79,13 @@ def test_a_notebooks_marks_give_each_pair_its_labels(tmp_path) -> None:
     assert relation(1, 2) == ()
 
 
-def test_a_variant_with_an_added_fact_is_never_taught_as_removable() -> None:
-    facts = {"Keeps bees.": "a", "Has hives.": "a", "Plays oboe.": "b", "Hates figs.": "c"}
-    repeats = [Example(("Keeps bees.", "Has hives."), (Label.SAME,))] * 200
-    memory = Memory(manifest.DataSet([], ""), repeats, facts)
-    seen = set()
-    for texts, (label,) in Variants(memory, ["Ana"], random.Random(0)):
-        older, newer = ({word for word in ("oboe", "figs") if word in text} for text in texts)
-        assert (label in (Label.SAME, Label.NEWER_COVERS)) == (older <= newer)
-        assert (label in (Label.SAME, Label.OLDER_COVERS)) == (newer <= older)
-        seen.add(label)
-    assert len(seen) == 4
-
-
 @pytest.fixture(scope="module")
-def bases(tmp_path_factory):
-    """A model folder with both bases in miniature, and the library's models behind them."""
+def tiny_reader(tmp_path_factory):
+    """A folder with the reader's base in miniature, and the library's model behind it."""
     import torch
     import transformers
     from safetensors.torch import save_file
-    from tokenizers import Tokenizer, models, pre_tokenizers, processors
-
-    from memclean.models.bases import MINILM
-    from training.networks.teacher import TEACHER_BASE
+    from tokenizers import Tokenizer, models, pre_tokenizers
 
     torch.manual_seed(0)
     config = transformers.DebertaV2Config(
@@ -102,78 +99,78 @@ def bases(tmp_path_factory):
         share_att_key=True,
         position_biased_input=False,
     )
-    large = transformers.DebertaV2ForSequenceClassification(config).half().float().eval()
-    small = transformers.BertModel(transformers.BertConfig(**TINY)).half().float().eval()
+    library = transformers.DebertaV2ForSequenceClassification(config).eval()
     tokenizer = Tokenizer(models.WordLevel({str(n): n for n in range(30)}, "29"))
     tokenizer.pre_tokenizer = pre_tokenizers.Whitespace()
-    tokenizer.post_processor = processors.BertProcessing(("2", 2), ("1", 1))
-    root = tmp_path_factory.mktemp("bases")
-    for base, model in ((TEACHER_BASE, large), (MINILM, small)):
-        (root / base.name).mkdir()
-        save_file(model.state_dict(), root / base.name / "model.safetensors")
-        tokenizer.save(str(root / base.name / "tokenizer.json"))
-    return root, large, small
+    (folder := tmp_path_factory.mktemp("bases") / DEBERTA.name).mkdir()
+    save_file(library.state_dict(), folder / "model.safetensors")
+    tokenizer.save(str(folder / "tokenizer.json"))
+    return folder, library
 
 
 @pytest.mark.slow
-def test_the_networks_compute_what_the_library_does(bases) -> None:
+def test_the_readers_network_computes_what_the_library_does(tiny_reader) -> None:
     import torch
 
-    from memclean.models.bases import MINILM
-    from training.networks.reader import MiniLM
-    from training.networks.teacher import TEACHER_BASE, Teacher
+    from training.networks.reader import Deberta
 
-    root, large, small = bases
-    teacher, embedder = (
-        Teacher(TEACHER_BASE.locate(root)).eval(),
-        MiniLM(MINILM.locate(root)).eval(),
-    )
-    ids = torch.randint(1, 30, (2, 200))  # 200 reaches the far buckets
+    folder, library = tiny_reader
+    ours, ids = Deberta(folder), torch.randint(1, 30, (2, 200))  # 200 reaches the far buckets
     mask = torch.arange(200) < torch.tensor([[7], [200]])
-    logits = teacher.linear("classifier", teacher.pooled(ids, mask))
-    assert torch.allclose(logits, large(ids, mask).logits, atol=1e-3)
-    states = embedder.layers(embedder.look_up(ids), mask)[-1]
-    assert torch.allclose(states[mask], small(ids, mask).last_hidden_state[mask], atol=1e-3)
+    words = library.get_input_embeddings()(ids)
+    pooled = ours.pooled(words, *map(torch.from_numpy, relative_rows(200)), mask)
+    logits = ours.linear("classifier", pooled)[:, 0]
+    assert torch.allclose(logits, library(ids, mask).logits, atol=1e-3)
 
 
 @pytest.mark.slow
-def test_the_recipe_runs_resumes_and_exports_what_it_trained(bases, tmp_path, monkeypatch) -> None:
+def test_the_integer_reader_answers_as_its_network_does() -> None:
     import torch
+    from safetensors.torch import load_file
 
-    from memclean.judges.embedded.cascade import Cascade
-    from memclean.models.bases import MINILM
-    from memclean.models.vocabulary import load_tokenizer
-    from training.export import export_judge
-    from training.lessons import ALONE, Corpus, Tokens
+    from training.networks.reader import Reader
+
+    network, adapter = Reader(DEBERTA.locate(None)), load_file(WEIGHTS / "reader.safetensors")
+    network.load_state_dict({name.replace(".", "/"): each for name, each in adapter.items()})
+    pairs = [(pair.older.text, pair.newer.text) for pair in probe_request().pairs]
+    with torch.no_grad():
+        expected = network(pairs).softmax(-1)
+    chances = torch.tensor(Cascade(WEIGHTS, None).relations(pairs)).softmax(-1)
+    assert torch.allclose(chances, expected, atol=0.1)
+
+
+@pytest.mark.slow
+def test_the_recipe_resumes_and_exports_what_it_trained(tiny_reader, tmp_path, monkeypatch) -> None:
+    import torch
+    from safetensors.torch import load_file, save_file
+
+    from training.export import export_screen
+    from training.networks.screen import Screen
     from training.recipe import Recipe
 
-    root, cache = bases[0], tmp_path / "cache"
-    for folder in (cache, tmp_path / "threads", tmp_path / "single-notes"):
-        folder.mkdir()
-    (tmp_path / "threads" / "a.txt").write_text(THREADS.replace("3 4", "3 Some 4"))
-    (tmp_path / "single-notes" / "a.tsv").write_text("junk\t20 21\nstanding\t22 23\n")
-    entries = (f'[[set]]\nfiles = ["{form}/*"]\nabout = ""' for form in ("threads", "single-notes"))
-    (tmp_path / "manifest.toml").write_text("\n".join(entries))
+    (tmp_path / "manifest.toml").write_text(TINY_MANIFEST)
+    for name, content in TINY_DATA.items():
+        (tmp_path / name).parent.mkdir()
+        (tmp_path / name).write_text(content)
     monkeypatch.setattr(manifest, "DATA", tmp_path)
     monkeypatch.setattr(manifest, "MANIFEST", tmp_path / "manifest.toml")
+    bases = tiny_reader[0].parent
+    (bases / MINILM.name).symlink_to(MINILM.locate(None))
 
-    student = Recipe(cache, root, 0).student()
-    (cache / "5-student.safetensors").unlink()
-    (cache / "3-teacher.safetensors").unlink()
-    resumed = Recipe(cache, root, 0).student()
-    assert not (cache / "3-teacher.safetensors").exists()
-    assert torch.allclose(resumed["reader"].kind.weight, student["reader"].kind.weight, atol=1e-3)
+    recipe = Recipe(tmp_path, bases, 0)
+    screen, reader = recipe.screen(), recipe.reader()
+    assert reader["encoder/layer/11/output/dense/up"].any()
+    shipped = load_file(WEIGHTS / "reader.safetensors")
+    assert {name.replace("/", ".") for name in reader} == shipped.keys()
+    (tmp_path / "screen.safetensors").unlink()
+    resumed = Recipe(tmp_path, bases, 0).screen()
+    assert all(torch.allclose(resumed[name], screen[name], atol=1e-4) for name in screen)
 
-    export_judge(student, MINILM.locate(root), tmp_path)
-    judge, corpus, reader = Cascade(tmp_path, root), Corpus(0, "cpu"), student["reader"]
-    texts = ("9 10", "9 10 11")
-    older, newer = (corpus.texts[text] for text in texts)
-    tokens = Tokens(corpus, load_tokenizer(MINILM.locate(root)))
-    rows = torch.tensor([older, ALONE, ALONE]), torch.tensor([newer, older, newer])
-    ids, roles, mask = tokens.inputs(*rows)
-    with torch.no_grad():
-        relations, kinds, _, states = reader(reader.look_up(ids), roles, mask)
-        hint = student["screen"](states[1:2], states[2:], mask[1:2], mask[2:])
-    assert np.allclose(judge.relations([texts]), relations[:1], atol=0.1)
-    assert np.allclose(judge.kinds(texts), kinds[1:], atol=0.1)
-    assert np.allclose(judge.screen([texts]), hint, atol=0.1)
+    export_screen(screen, tmp_path)
+    save_file(recipe.heads(), tmp_path / "heads.safetensors")
+    save_file(shipped, tmp_path / "reader.safetensors")
+    texts = ("User keeps bees.", "El usuario vendió sus tres colmenas en mayo.")
+    states = map(torch.tensor, shared_minilm(MINILM.locate(None)).states(texts))
+    (network := Screen(dict(zip(texts, states, strict=True))).eval()).load_state_dict(screen)
+    (hint,) = Cascade(tmp_path, None).screen([texts])
+    assert hint == pytest.approx(Hint.of(network([texts])[0].tolist()), abs=0.05)

@@ -6,41 +6,44 @@ import logging
 from dataclasses import asdict
 from pathlib import Path
 
+from safetensors.torch import save_file
+
 from memclean.judges.embedded.judge import WEIGHTS
-from memclean.models.bases import MINILM
-from memclean.models.minilm import GRAPH
+from training.calibration import calibrate
+from training.export import export_screen
 from training.manifest import hashes
 from training.recipe import Recipe
+
+_READER = "reader.safetensors"
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(prog="python -m training", description=__doc__)
-    parser.add_argument("--cache", type=Path, required=True, help="work folder; allow 1 GB")
+    parser.add_argument("--cache", type=Path, required=True, help="work folder; allow 5 GB")
     parser.add_argument("--out", type=Path, default=WEIGHTS)
     parser.add_argument("--model-dir", type=Path, help="folder that holds the base models")
     parser.add_argument("--seed", type=int, default=0)
-    parser.add_argument(
-        "--train-only", action="store_true", help="stop when the GPU's work is done"
-    )
+    parser.add_argument("--keep-reader", action="store_true", help="use the one that is in --out")
     args = parser.parse_args()
     logging.basicConfig(format="%(asctime)s %(message)s")
     logging.getLogger("training").setLevel(logging.INFO)
+    if args.keep_reader and not (args.out / _READER).is_file():
+        parser.error(f"{args.out} holds no reader to keep")
 
     origin = {"seed": args.seed, "training": hashes("training")}
     _claim(args.cache, origin)
-    student = Recipe(args.cache, args.model_dir, args.seed).student()
-    if args.train_only:
-        return
-
-    # A machine that only trains need not have what these import.
-    from training.calibration import calibrate
-    from training.export import export_embedder, export_judge
+    recipe = Recipe(args.cache, args.model_dir, args.seed)
+    screen, heads = recipe.screen(), recipe.heads()
+    reader = None if args.keep_reader else recipe.reader()
 
     args.out.mkdir(parents=True, exist_ok=True)
-    export_embedder(MINILM.locate(args.model_dir), GRAPH)
-    export_judge(student, MINILM.locate(args.model_dir), args.out)
+    export_screen(screen, args.out)
+    save_file(heads, args.out / "heads.safetensors")
+    if reader:
+        save_file({n.replace("/", "."): t.half() for n, t in reader.items()}, args.out / _READER)
     _write(args.out / "calibration.json", asdict(calibrate(args.out, args.model_dir)))
-    _write(args.out / "origin.json", origin | {"calibration": hashes("calibration")})
+    more = {"calibration": hashes("calibration"), "reader": "trained" if reader else "kept"}
+    _write(args.out / "origin.json", origin | more)
 
 
 def _claim(cache: Path, origin: dict[str, object]) -> None:

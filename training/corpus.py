@@ -31,6 +31,7 @@ class Mark(StrEnum):
 
 
 OUTDATED = (Mark.SUPERSEDED, Mark.PARTIAL, Mark.ECHO)
+FACTS = (Mark.KEEP, Mark.PARTIAL)
 WORTHLESS = (Mark.EXPIRED, Mark.JUNK)
 UNRELATED = (Label.BOTH,)
 

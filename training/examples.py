@@ -5,7 +5,7 @@ from __future__ import annotations
 import random
 from collections.abc import Iterator
 from dataclasses import dataclass, field
-from itertools import combinations, permutations
+from itertools import permutations
 from pathlib import Path
 from typing import NamedTuple
 
@@ -32,27 +32,19 @@ _RELATIONS = {
     for marks in all_marks.split()
 }
 _LATER = ">%^"
-_OPEN_SHARE = 0.4
-_WORTH_KEEPING = (Kind.ERRAND, Kind.MILESTONE, Kind.EVENT, Kind.STANDING)
-_LASTING = _WORTH_KEEPING[1:]
 _KINDS = {
-    "junk": (Kind.JUNK,),
-    "passing": (Kind.ERRAND,),
-    "milestone": (Kind.MILESTONE,),
+    "passing": (Kind.PLAN,),
+    "plan": (Kind.PLAN,),
+    "milestone": (Kind.PLAN, Kind.STANDING),
     "event": (Kind.EVENT,),
     "standing": (Kind.STANDING,),
-    "plan": (Kind.ERRAND, Kind.MILESTONE),
-    "lasting": _LASTING,
-    "keep": _WORTH_KEEPING,
+    "lasting": (Kind.EVENT, Kind.STANDING),
 }
-_KINDS_BY_MARK = {Mark.JUNK: (Kind.JUNK,), Mark.EXPIRED: (Kind.ERRAND,), Mark.KEEP: _LASTING}
+_WORTH_BY_MARK = {Mark.JUNK: "junk", Mark.EXPIRED: "passing", Mark.KEEP: "lasting"}
 
 
 class Example(NamedTuple):
-    """One note, or an older and a newer, and the outputs that count as right.
-
-    With none, the teacher alone decides.
-    """
+    """One note, or an older and a newer, and the outputs that count as right."""
 
     texts: tuple[str, ...]
     allowed: tuple[int, ...]
@@ -63,12 +55,13 @@ class Memory:
     """One file's examples.
 
     `facts` names the fact of each note that may be paired with others, oldest first. Two notes of
-    different facts both stand.
+    different facts both stand. `worth` has every note, under the labels of `single-notes/`.
     """
 
     origin: DataSet
     examples: list[Example] = field(default_factory=list)
     facts: dict[str, str] = field(default_factory=dict)
+    worth: dict[str, str] = field(default_factory=dict)
 
 
 def memories(chance: random.Random) -> list[Memory]:
@@ -83,10 +76,8 @@ def memories(chance: random.Random) -> list[Memory]:
 def _add_threads(memory: Memory, path: Path, chance: random.Random) -> None:
     threads = corpus.read_threads(path)
     for thread in threads:
-        memory.examples += _thread_pairs(thread, chance)
-        memory.examples += (
-            Example((text,), _WORTH_KEEPING) for mark, text in thread if mark != "*"
-        )
+        memory.examples += _thread_pairs(thread)
+        memory.worth |= {text: "echo" if mark == "*" else "keep" for mark, text in thread}
     # An update mostly goes last, where its words of change tempt the most.
     timed = sorted(
         (chance.random() + 0.4 * (mark in _LATER), text, str(number))
@@ -96,39 +87,40 @@ def _add_threads(memory: Memory, path: Path, chance: random.Random) -> None:
     memory.facts = {text: fact for _, text, fact in timed}
 
 
-def _thread_pairs(thread: Thread, chance: random.Random) -> Iterator[Example]:
+def _thread_pairs(thread: Thread) -> Iterator[Example]:
     for (at, (older_mark, older)), (to, (newer_mark, newer)) in permutations(enumerate(thread), 2):
         if newer_mark == "^" and to == at + 1 and older_mark in _LATER:
             yield Example((older, newer), UPDATES)
         elif allowed := _RELATIONS.get(older_mark + newer_mark):
             yield Example((older, newer), allowed)
-        elif chance.random() < _OPEN_SHARE:
-            yield Example((older, newer), ())
 
 
 def _add_pairs(memory: Memory, path: Path, _: random.Random) -> None:
     for mark, older, newer in corpus.read_pairs(path):
         memory.examples.append(Example((older, newer), _RELATIONS["@" + mark]))
-        memory.examples.append(Example((newer, older), _RELATIONS.get(mark + "@", ())))
-        memory.examples += (Example((text,), _WORTH_KEEPING) for text in (older, newer))
+        if turned := _RELATIONS.get(mark + "@"):
+            memory.examples.append(Example((newer, older), turned))
+        memory.worth |= dict.fromkeys((older, newer), "keep")
 
 
 def _add_single_notes(memory: Memory, path: Path, _: random.Random) -> None:
-    rows = corpus.read_single_notes(path)
-    memory.examples += (Example((text,), _KINDS[label]) for label, text in rows)
+    for label, text in corpus.read_single_notes(path):
+        memory.worth[text] = label
+        memory.examples += [Example((text,), _KINDS[label])] if label in _KINDS else []
 
 
 def _add_notebook(memory: Memory, path: Path, _: random.Random) -> None:
     notebook = corpus.read_notebook(path)
+    present = {note.id: notebook.present(note.id) for note in notebook.notes}
     for note in notebook.notes:
         mark = notebook.marks[note.id]
-        memory.facts[note.text] = "" if mark in WORTHLESS else min(notebook.present(note.id))
-        if mark is not Mark.ECHO:
-            memory.examples.append(Example((note.text,), _KINDS_BY_MARK.get(mark, _WORTH_KEEPING)))
-    for older, newer in combinations(notebook.notes, 2):
-        if notebook.present(older.id) & notebook.present(newer.id):
-            for a, b in ((older, newer), (newer, older)):
-                memory.examples.append(Example((a.text, b.text), notebook.relation(a.id, b.id)))
+        memory.facts[note.text] = "" if mark in WORTHLESS else min(present[note.id])
+        memory.worth[note.text] = "echo" if mark is Mark.ECHO else _WORTH_BY_MARK.get(mark, "keep")
+    for older, newer in permutations(notebook.notes, 2):
+        if present[older.id] & present[newer.id] and (
+            allowed := notebook.relation(older.id, newer.id)
+        ):
+            memory.examples.append(Example((older.text, newer.text), allowed))
 
 
 _READERS = {

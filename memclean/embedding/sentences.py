@@ -32,9 +32,9 @@ def quiet_libraries() -> None:
 def sentence_model(name: str, model_dir: Path | None = None) -> Embed:
     quiet_libraries()
     if name == DEFAULT_EMBEDDER:  # the library takes longer to import than a night's notes to read
-        from memclean.models.minilm import MiniLM
+        from memclean.models.minilm import shared_minilm
 
-        return MiniLM(MINILM.locate(model_dir)).vectors
+        return shared_minilm(MINILM.locate(model_dir)).vectors
     return partial(_library_model(name).encode, show_progress_bar=False)
 
 

@@ -1,4 +1,4 @@
-"""The public model that memclean runs itself, and where its files are."""
+"""The two public models that memclean runs itself, and where their files are."""
 
 from __future__ import annotations
 
@@ -50,4 +50,8 @@ class Base:
 MINILM = Base(
     "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2",
     "e8f8c211226b894fcb81acc59f3b34ba3efd5f42",
+)
+DEBERTA = Base(
+    "MoritzLaurer/mDeBERTa-v3-base-xnli-multilingual-nli-2mil7",
+    "b5113eb38ab63efdd7f280f8c144ea8b13f978ce",
 )

@@ -30,6 +30,7 @@ class Graph:
 
         options = onnxruntime.SessionOptions()
         options.intra_op_num_threads = 1  # see `side_by_side`
+        options.enable_cpu_mem_arena = options.enable_mem_pattern = False  # no two texts are alike
         options.log_severity_level = _ERRORS_ONLY
         values = list(map(onnxruntime.OrtValue.ortvalue_from_numpy, (weights or {}).values()))
         if weights:

@@ -19,9 +19,9 @@ from training.corpus import OUTDATED, Mark
 
 log = logging.getLogger(__name__)
 
-_READ_PER_NOTE = 0.9  # pairs; this sets the judge's speed
+_READ_PER_NOTE = 1.0  # pairs; this sets the judge's speed
 _TRUE_NOTES_ANNOTATED = 0.04
-_LEAST_LEAN = 0.25
+_LEAST_LEAN = 0.15
 _FREEDOM = 0.3
 _NOTE_SHARE = 1.5  # of an outdated note, among its pairs: one with many sources is found only once
 _PLAIN_SHARE = 0.3

@@ -6,21 +6,20 @@ import logging
 import math
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from typing import Any
+from typing import Any, NamedTuple
 
 import torch
 
 from memclean.core.notes import Note
-from memclean.core.verdicts import COVERS, Pair, Relation, Says
-from memclean.judges.embedded import single_notes
+from memclean.core.verdicts import COVERS, Pair, Relation
+from memclean.judges.embedded import signs
 from memclean.judges.embedded.comparing import compare
 from memclean.judges.embedded.decide import Calibration
 from memclean.judges.embedded.labels import REPEATS, Hint, Label
 from memclean.judges.embedded.models import Models
 from memclean.judges.embedded.passages import MAX_TOKENS
-from memclean.language import dates
 from training.calibration.trials import Trial
-from training.corpus import UNRELATED, Mark, read_pairs
+from training.corpus import FACTS, UNRELATED, read_pairs
 from training.learning import surprise
 from training.manifest import data_sets
 
@@ -29,34 +28,39 @@ log = logging.getLogger(__name__)
 _SCREEN_MISSES = Hint(repeat=0.03, update=0.05)  # the shares that it may turn away
 # For each kind of removal: the share of true facts that it may cost, and the lowest bar. The
 # notebooks hold too few mistakes to justify going under that.
-_BUDGETS = {
-    "covers": (0.0005, 0.85),
-    "replaces": (0.002, 0.8),
-    "passing": (0.0005, 0.8),
-    "junk": (0.0, 0.8),
-}
+_BUDGETS = {"covers": (0.0005, 0.85), "replaces": (0.002, 0.8)}
+_PASSING = 0.8
 _REVIEW = 0.1
-_LOOSE_REPEAT = -9.0
+_LOOSE_REPEAT = -1.0  # a hint
 _LEAST_IN_SMALL_TALK = 0.97  # real small talk is harder than the model-written kind
 _CHATTER_PRECISION = 0.95
 # The marks of a labelled pair under which each repeat loses nothing; of equals, the longer stays.
 _SAFE_MARKS = {Relation.SAME: "=+-", Relation.NEWER_COVERS: "=+", Relation.OLDER_COVERS: "=-"}
-_FACTS = (Mark.KEEP, Mark.PARTIAL)
+_NO_LOSS = {(), *((label,) for label in REPEATS)}
 
-Labelled = list[tuple[Pair, tuple[Label, ...], Hint]]
+
+class Case(NamedTuple):
+    pair: Pair
+    allowed: tuple[Label, ...]
+    signs: signs.Signs
+
+    @property
+    def hint(self) -> Hint:
+        return signs.hint_in(self.signs)
 
 
 def unfitted(trials: Sequence[Trial], models: Models) -> Calibration:
     """Return the screen's bars, and the lowest of all the others."""
     related = _labelled(trials, models)
-    repeats = [hint.repeat for _, allowed, hint in related if allowed[0] in REPEATS]
-    updates = [hint.update for _, allowed, hint in related if Label.REPLACES in allowed]
+    repeats = [case.hint.repeat for case in related if case.allowed[0] in REPEATS]
+    updates = [case.hint.update for case in related if Label.REPLACES in case.allowed]
     bars = zip((repeats, updates), _SCREEN_MISSES, strict=True)
     return Calibration(
         screen=[round(sorted(hints)[int(len(hints) * share)], 2) for hints, share in bars],
         reader_weight=1.0,
         screen_weights=[0.0, 0.0],
         biases=[0.0] * len(Label),
+        passing=_PASSING,
         review=_REVIEW,
         loose_repeat=_LOOSE_REPEAT,
         in_small_talk=_LEAST_IN_SMALL_TALK,
@@ -65,15 +69,16 @@ def unfitted(trials: Sequence[Trial], models: Models) -> Calibration:
 
 
 def fit_removing(trials: Sequence[Trial], models: Models, limits: Calibration) -> Calibration:
-    read = [each for each in _labelled(trials, models) if limits.admits(each[0], each[2])]
+    read = [
+        case
+        for case in _labelled(trials, models)
+        if limits.may_repeat(case.pair, case.hint) or limits.may_outdate(case.signs)
+    ]
     loose = replace(limits, **_pooling(read, models))
-    facts = sum(mark in _FACTS for trial in trials for mark in trial.notebook.marks.values())
+    facts = sum(mark in FACTS for trial in trials for mark in trial.notebook.marks.values())
     lost: dict[str, dict[str, float]] = {name: {} for name in _BUDGETS}
     for trial in trials:
-        for name, text, chance in (
-            *_lost_in_pairs(trial, models, loose),
-            *_lost(trial, models, loose),
-        ):
+        for name, text, chance in _lost(trial, models, loose):
             lost[name][text] = max(chance, lost[name].get(text, 0))
     bars = {}
     for name, (budget, least) in _BUDGETS.items():
@@ -86,7 +91,7 @@ def fit_removing(trials: Sequence[Trial], models: Models, limits: Calibration) -
     return replace(loose, **bars, in_small_talk=in_small_talk)
 
 
-def _labelled(trials: Sequence[Trial], models: Models) -> Labelled:
+def _labelled(trials: Sequence[Trial], models: Models) -> list[Case]:
     known = [
         (pair, allowed)
         for trial in trials
@@ -94,24 +99,22 @@ def _labelled(trials: Sequence[Trial], models: Models) -> Labelled:
         if max(map(models.length, _texts(pair))) <= MAX_TOKENS
         and (allowed := trial.notebook.relation(pair.older.id, pair.newer.id))
     ]
-    hints = models.screen([_texts(pair) for pair, _ in known])
-    return [(*each, hint) for each, hint in zip(known, hints, strict=True)]
+    seen = signs.before_reading([_texts(pair) for pair, _ in known], models)
+    return [Case(*each, found) for each, found in zip(known, seen, strict=True)]
 
 
 def _texts(pair: Pair) -> tuple[str, str]:
     return pair.older.text, pair.newer.text
 
 
-def _pooling(read: Labelled, models: Models) -> dict[str, Any]:
+def _pooling(read: Sequence[Case], models: Models) -> dict[str, Any]:
     """Fit the weights of the two models, and a bias for each label, by maximum likelihood."""
     scores = torch.tensor(models.relations([_texts(pair) for pair, _, _ in read]))
-    repeat = torch.tensor([Hint(hint.repeat, 0.0).by_label() for *_, hint in read])
-    update = torch.tensor([Hint(0.0, hint.update).by_label() for *_, hint in read])
+    repeat = torch.tensor([Hint(case.hint.repeat, 0.0).by_label() for case in read])
+    update = torch.tensor([Hint(0.0, case.hint.update).by_label() for case in read])
     # A plain notebook marks a partly outdated note as true, and equal copies may differ a little.
     widened = {UNRELATED: (Label.BOTH, Label.REPLACES_PART), (Label.SAME,): REPEATS}
-    allowed = torch.tensor(
-        [[each in widened.get(row, row) for each in Label] for _, row, _ in read]
-    )
+    allowed = [widened.get(case.allowed, case.allowed) for case in read]
     weights, biases = torch.tensor([1.0, 0.0, 0.0]), torch.zeros(len(Label))
     optimiser = torch.optim.Adam([weights.requires_grad_(), biases.requires_grad_()], 0.03)
     for _ in range(400):
@@ -126,9 +129,7 @@ def _pooling(read: Labelled, models: Models) -> dict[str, Any]:
     return {"reader_weight": reader, "screen_weights": screen, "biases": offsets}
 
 
-def _lost_in_pairs(
-    trial: Trial, models: Models, loose: Calibration
-) -> Iterator[tuple[str, str, float]]:
+def _lost(trial: Trial, models: Models, loose: Calibration) -> Iterator[tuple[str, str, float]]:
     """Yield the bar's name, the note and the chance, for each true note that would go."""
     notebook = trial.notebook
     pairs = [
@@ -138,29 +139,13 @@ def _lost_in_pairs(
     for pair in pairs:
         verdict = verdicts[pair.key]
         loser = pair.newer if verdict.relation is Relation.OLDER_COVERS else pair.older
-        if notebook.marks[loser.id] not in _FACTS:
+        if notebook.marks[loser.id] not in FACTS:
             continue
         if verdict.relation in COVERS:
             yield "covers", loser.text, verdict.confidence
         # Notes of several clauses are annotated by default; no bar makes their removal safe.
         elif verdict.relation is Relation.CONFLICT and not trial.is_realistic:
             yield "replaces", loser.text, verdict.confidence
-
-
-_NO_LOSS = {(), *((label,) for label in REPEATS)}
-
-
-def _lost(trial: Trial, models: Models, loose: Calibration) -> Iterator[tuple[str, str, float]]:
-    """The same for single notes."""
-    notebook = trial.notebook
-    true = [note for note in notebook.notes if notebook.marks[note.id] in _FACTS]
-    over = [n for n in true if (dates.last_day(n.text, n.day) or notebook.now) < notebook.now]
-    for name, ask, notes in (
-        ("junk", single_notes.junk, true),
-        ("passing", single_notes.passing, over),
-    ):
-        said = zip(notes, ask([note.text for note in notes], models, loose), strict=True)
-        yield from ((name, note.text, v.confidence) for note, v in said if v.says is Says.YES)
 
 
 def _chatter_bar(models: Models, loose: Calibration) -> float:

@@ -1,4 +1,4 @@
-"""What the two base models share: their weights, their tokenizer and the layout of a layer.
+"""What the two base models share: their weights, and the layout of a layer.
 
 The forward passes are written out because the library's take several times as long on texts as
 short as notes, and export less cleanly. Tests hold them to the library's results.
@@ -6,12 +6,14 @@ short as notes, and export less cleanly. Tests hold them to the library's result
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from pathlib import Path
 
 import torch
 from safetensors.torch import load_file
 from torch import Tensor, nn
 from torch.nn import functional
+from torch.nn.utils.rnn import pad_sequence
 
 from memclean.models.vocabulary import TABLE
 
@@ -20,24 +22,21 @@ HEADS = 12
 
 
 class Encoder(nn.Module):
-    """A BERT-like model, under its file's own names. Its word vectors are never trained."""
+    """A BERT-like model, under its file's own names. Its weights are never trained."""
 
     epsilon: float
 
     def __init__(self, folder: Path) -> None:
         super().__init__()
-        tensors = load_file(folder / "model.safetensors")
-        named = {n.removeprefix("deberta."): t for n, t in tensors.items() if t.is_floating_point()}
-        self.register_buffer("words", named.pop(TABLE).half(), persistent=False)
-        self.base = nn.ParameterDict({n.replace(".", "/"): t.float() for n, t in named.items()})
-        self.noise = nn.Dropout(0.1)
-        self.width = self.words.shape[1]
-
-    def look_up(self, ids: Tensor) -> Tensor:
-        return self.words[ids].float()
+        for name, tensor in load_file(folder / "model.safetensors").items():
+            if tensor.is_floating_point() and not name.endswith(TABLE):
+                key = name.removeprefix("deberta.").replace(".", "/")
+                self.register_buffer(key, tensor.float(), persistent=False)
+        self.width = len(self.tensor("embeddings.LayerNorm.bias"))
+        self.head_width = self.width // HEADS
 
     def tensor(self, name: str) -> Tensor:
-        return self.base[name.replace(".", "/")]
+        return getattr(self, name.replace(".", "/"))
 
     def linear(self, name: str, x: Tensor) -> Tensor:
         return functional.linear(x, self.tensor(f"{name}.weight"), self.tensor(f"{name}.bias"))
@@ -48,19 +47,19 @@ class Encoder(nn.Module):
 
     def heads(self, name: str, x: Tensor) -> Tensor:
         """Project (texts, tokens, width) to (texts, heads, tokens, width / heads)."""
-        return self.linear(name, x).view(x.shape[0], -1, HEADS, self.width // HEADS).transpose(1, 2)
+        return self.linear(name, x).view(x.shape[0], -1, HEADS, self.head_width).transpose(1, 2)
 
     def finish_layer(self, layer: str, x: Tensor, attended: Tensor) -> Tensor:
         """Do all that follows attention in a layer."""
         attended = attended.transpose(1, 2).reshape(x.shape[0], -1, self.width)
         mixed = self.linear(f"{layer}.attention.output.dense", attended)
-        x = self.norm(f"{layer}.attention.output.LayerNorm", x + self.noise(mixed))
+        x = self.norm(f"{layer}.attention.output.LayerNorm", x + mixed)
         wide = functional.gelu(self.linear(f"{layer}.intermediate.dense", x))
         narrow = self.linear(f"{layer}.output.dense", wide)
-        return self.norm(f"{layer}.output.LayerNorm", x + self.noise(narrow))
+        return self.norm(f"{layer}.output.LayerNorm", x + narrow)
 
 
-def mean_of(states: Tensor, mask: Tensor | None) -> Tensor:
-    if mask is None:
-        return states.mean(1)
-    return (states * mask[..., None]).sum(1) / mask.sum(1, keepdim=True, dtype=torch.float32)
+def padded(rows: Sequence[Tensor]) -> tuple[Tensor, Tensor]:
+    """Stack sequences of unequal length. The mask is true on real tokens."""
+    stacked = pad_sequence(list(rows), batch_first=True)
+    return stacked, torch.arange(stacked.shape[1]) < torch.tensor(list(map(len, rows)))[:, None]

@@ -6,102 +6,115 @@ from collections import OrderedDict
 from collections.abc import Iterable, Sequence
 from functools import lru_cache
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
+from safetensors.numpy import load_file
 
 from memclean.core.paging import pages
-from memclean.judges.embedded.labels import Hint, Role
+from memclean.judges.embedded import worth
+from memclean.judges.embedded.labels import Hint, JunkVotes
 from memclean.judges.embedded.models import Texts
-from memclean.models.bases import MINILM
+from memclean.models.bases import DEBERTA, MINILM
+from memclean.models.deberta import Deberta
+from memclean.models.minilm import shared_minilm
 from memclean.models.runtime import Graph, side_by_side
-from memclean.models.vocabulary import Vocabulary
 
-_REMEMBERED_TOKENS = 300_000  # 130 MB, or about 6,000 notes
+_REMEMBERED_TOKENS = 170_000  # 200 MB of profiles, or about 4,000 realistic notes
 _REMEMBERED_TEXTS = 1 << 14
-_SCREENED_AT_ONCE = 64  # handing one pair to a thread costs as much as screening it
+_NOTES_AT_ONCE = 128
+_SCREENED_AT_ONCE = 32  # handing one pair to a thread costs as much as screening it
+_PROFILE = ("units", "whole", "own", "keys")
 
 
-class _Reading(NamedTuple):
-    """What the reader makes of one note alone."""
+class _Seen(NamedTuple):
+    """What the small model makes of one note alone."""
 
-    kind: list[float]
-    small_talk: float
-    tokens: NDArray[np.float32]
+    profile: dict[str, NDArray[Any]]
+    logits: dict[str, float]  # by head
+
+    @property
+    def tokens(self) -> int:
+        return int(self.profile["own"].shape[1])
 
 
 class Cascade:
     """The loaded models. Logits come back raw; `decide` turns them into verdicts."""
 
     def __init__(self, weights: Path, model_dir: Path | None) -> None:
-        self._vocabulary = Vocabulary(MINILM.locate(model_dir))
-        self._reader, self._screen = Graph(weights / "reader.onnx"), Graph(weights / "screen.onnx")
-        self._tokens = lru_cache(_REMEMBERED_TEXTS)(self._vocabulary.tokens)
-        self._relation = lru_cache(_REMEMBERED_TEXTS)(self._read_pair)
-        self._readings: OrderedDict[str, _Reading] = OrderedDict()
+        adapter = load_file(weights / "reader.safetensors")
+        self._reader = Deberta(DEBERTA.locate(model_dir), adapter)
+        self._heads = load_file(weights / "heads.safetensors") | {
+            name: adapter[name].astype("f") for name in adapter if name.startswith(("rel", "kind"))
+        }
+        self._minilm = shared_minilm(MINILM.locate(model_dir))
+        self._profile, self._screen = (Graph(weights / f"{n}.onnx") for n in ("profile", "screen"))
+        self._length = lru_cache(_REMEMBERED_TEXTS)(self._count_tokens)
+        self._read = lru_cache(_REMEMBERED_TEXTS)(self._read_anew)
+        self._seen: OrderedDict[str, _Seen] = OrderedDict()
         self._tokens_held = 0
 
     def length(self, text: str) -> int:
-        return len(self._tokens(text))
+        """Count a note's tokens, for whichever model makes more of them."""
+        return self._length(text)
 
     def screen(self, pairs: Sequence[Texts]) -> list[Hint]:
         """Return a hint for each older and newer text."""
-        read = self._read(text for pair in pairs for text in pair)
+        seen = self._see(text for pair in pairs for text in pair)
 
-        def hint(older: str, newer: str) -> Hint:
-            (logits,) = self._screen.run("hint", older=read[older].tokens, newer=read[newer].tokens)
-            return Hint(*logits[0].tolist())
+        def hint(texts: Texts) -> Hint:
+            sides = zip(("older", "newer"), texts, strict=True)
+            both = {f"{s}_{n}": part for s, t in sides for n, part in seen[t].profile.items()}
+            return Hint.of(self._screen.run("logits", **both)[0][0].tolist())
 
         parts = list(pages(pairs, _SCREENED_AT_ONCE))
-        hints = side_by_side(lambda part: [hint(*texts) for texts in part], parts)
-        return [each for part in hints for each in part]
+        return [each for part in side_by_side(lambda p: list(map(hint, p)), parts) for each in part]
 
-    def relations(self, pairs: Sequence[Texts]) -> list[list[float]]:
-        """Return logits by `Label` for each older and newer text."""
-        return side_by_side(self._relation, pairs)
+    def junk(self, texts: Sequence[str]) -> list[JunkVotes]:
+        """Return the two heads' logits for each text being junk."""
+        wording = (worth.by_wording(self._heads, "junk_wording", text) for text in texts)
+        return list(map(JunkVotes, self._by_meaning("junk", texts), wording))
 
-    def kinds(self, texts: Sequence[str]) -> list[list[float]]:
-        """Return logits by `Kind` for each text."""
-        read = self._read(texts)
-        return [read[text].kind for text in texts]
+    def worthless_afterwards(self, texts: Sequence[str]) -> list[float]:
+        """Return each text's logit for being of no use once the time that it names is over."""
+        return self._by_meaning("afterwards", texts)
 
     def small_talk(self, texts: Sequence[str]) -> list[float]:
         """Return each text's logit for being a scrap of conversation, and not a fact."""
-        read = self._read(texts)
-        return [read[text].small_talk for text in texts]
+        return self._by_meaning("small_talk", texts)
 
-    def _read(self, texts: Iterable[str]) -> dict[str, _Reading]:
+    def relations(self, pairs: Sequence[Texts]) -> list[list[float]]:
+        """Return logits by `Label` for each older and newer text."""
+        # The newer note is the premise, as the base model learnt to test the second by the first.
+        return side_by_side(lambda texts: self._read("relation", texts[1], texts[0]), pairs)
+
+    def kinds(self, texts: Sequence[str]) -> list[list[float]]:
+        """Return logits by `Kind` for each text."""
+        return side_by_side(lambda text: self._read("kind", text), texts)
+
+    def _count_tokens(self, text: str) -> int:
+        return max(len(model.vocabulary.tokens(text)) for model in (self._reader, self._minilm))
+
+    def _read_anew(self, head: str, *texts: str) -> list[float]:
+        logits = self._heads[f"{head}.weight"] @ self._reader.pooled(*texts)
+        return list((logits + self._heads[f"{head}.bias"]).tolist())
+
+    def _by_meaning(self, head: str, texts: Sequence[str]) -> list[float]:
+        seen = self._see(texts)
+        return [seen[text].logits[head] for text in texts]
+
+    def _see(self, texts: Iterable[str]) -> dict[str, _Seen]:
         wanted = dict.fromkeys(texts)
-        unseen = [text for text in wanted if text not in self._readings]
-        for text, reading in zip(unseen, side_by_side(self._read_note, unseen), strict=True):
-            self._readings[text] = reading
-            self._tokens_held += reading.tokens.shape[1]
+        for part in pages([text for text in wanted if text not in self._seen], _NOTES_AT_ONCE):
+            for text, states in zip(part, self._minilm.states(part), strict=True):
+                outputs = self._profile.run(*_PROFILE, states=states[None])
+                profile = dict(zip(_PROFILE, map(np.copy, outputs), strict=True))
+                self._seen[text] = _Seen(profile, worth.by_meaning(self._heads, states))
+                self._tokens_held += len(states)
         for text in wanted:
-            self._readings.move_to_end(text)
-        read = {text: self._readings[text] for text in wanted}
+            self._seen.move_to_end(text)
+        seen = {text: self._seen[text] for text in wanted}
         while self._tokens_held > _REMEMBERED_TOKENS:
-            self._tokens_held -= self._readings.popitem(last=False)[1].tokens.shape[1]
-        return read
-
-    def _read_note(self, text: str) -> _Reading:
-        ids = self._tokens(text)
-        words, roles = self._vocabulary.words(ids), np.full((1, len(ids)), Role.ALONE, np.int64)
-        outputs = self._reader.run("kind", "small_talk", "tokens", words=words, roles=roles)
-        kind, small_talk, tokens = outputs
-        return _Reading(kind[0].tolist(), float(small_talk[0]), tokens.copy())
-
-    def _read_pair(self, texts: Texts) -> list[float]:
-        ids, roles = lay_out(*map(self._tokens, texts))
-        words = self._vocabulary.words(ids)
-        (logits,) = self._reader.run("relation", words=words, roles=np.array([roles], np.int64))
-        return list(logits[0].tolist())
-
-
-def lay_out(older: list[int], newer: list[int]) -> tuple[list[int], list[Role]]:
-    """Join two notes' tokens under one start marker, the newer first, and give each its role."""
-    older = older[1:]
-    shared = set(older) & set(newer)
-    roles = [Role.NEWER_SHARED if token in shared else Role.NEWER for token in newer]
-    roles += [Role.OLDER_SHARED if token in shared else Role.OLDER for token in older]
-    return newer + older, roles
+            self._tokens_held -= self._seen.popitem(last=False)[1].tokens
+        return seen

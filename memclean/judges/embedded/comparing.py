@@ -21,6 +21,7 @@ from memclean.language.echoes import recalls
 
 _FEWEST_TO_TYPIFY = 20  # notes; a smaller scope says too little about its kind
 _LONGER_YET_COVERED = 1.5  # a note with more tokens than this, to the other's one, says more
+_PARTS_LESS_ALIKE = 3.0  # logits by which one sentence of a repeat may fall short of the whole
 _DILUTED = 2  # a note this many times longer hides the sentence that it repeats
 
 Samples = Mapping[Scope, Sequence[Note]]
@@ -39,6 +40,7 @@ class Glance:
     signs: Signs
     hint: Hint | None  # on the whole notes in their order, unless one is long
     is_echo: bool
+    nearest_repeat: float  # the screen's highest logit for one, among the notes' parts
 
     @property
     def whole(self) -> Texts:
@@ -80,11 +82,12 @@ def glance_at(pairs: Sequence[Pair], models: Models, limits: Calibration) -> lis
     wanted = list(dict.fromkeys(chain(*options, short)))
     seen = dict(zip(wanted, signs.before_reading(wanted, models), strict=True))
     hints = {whole: signs.hint_in(seen[whole]) for whole in short}
-    best = (max(some, key=lambda at: signs.chance(limits.gate, seen[at])) for some in options)
     glances = []
-    for pair, (a, b), texts in zip(pairs, wholes, best, strict=True):
-        chosen = signs.among(seen[texts], len(cut(a)) * len(cut(b)))
-        glances.append(Glance(pair, texts, chosen, hints.get((a, b)), (a, b) in turned))
+    for pair, (a, b), some in zip(pairs, wholes, options, strict=True):
+        texts = max(some, key=lambda at: signs.chance(limits.gate, seen[at]))
+        chosen = signs.among(seen[texts], len(cut(a)), len(cut(b)))
+        repeat = max(signs.hint_in(seen[each]).repeat for each in some)
+        glances.append(Glance(pair, texts, chosen, hints.get((a, b)), (a, b) in turned, repeat))
     return glances
 
 
@@ -137,7 +140,8 @@ def _read_by_sentence(
     for relation, (removed, kept) in readings.items():
         ratio = models.length(removed) / max(1, models.length(kept))
         if not glance.hint:
-            is_open = ratio <= _LONGER_YET_COVERED
+            is_alike = glance.nearest_repeat >= Hint(*limits.screen).repeat - _PARTS_LESS_ALIKE
+            is_open = ratio <= _LONGER_YET_COVERED and (is_alike or _share_a_part(glance, models))
         elif glance.whole in read and ratio <= 1 / _DILUTED:
             suspected = decide.covering(limits.chances(read[glance.whole], glance.hint))[relation]
             is_open = limits.review <= suspected < limits.covers
@@ -149,6 +153,12 @@ def _read_by_sentence(
             if chance >= needed and not guards.are_separate_days(pair, relation):
                 return decide.repeat(relation, chance)
     return None
+
+
+def _share_a_part(glance: Glance, models: Models) -> bool:
+    """The screen is not shown the sentences that two notes have word for word."""
+    older, newer = (set(claims(text, models.length)) for text in glance.whole)
+    return not older.isdisjoint(newer)
 
 
 def _with_lean(

@@ -8,10 +8,11 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from operator import mul
 from pathlib import Path
+from statistics import fmean
 
 from memclean.core.verdicts import CONFLICTS, COVERS, NoteVerdict, Pair, Relation, Says, Verdict
 from memclean.judges.embedded import signs
-from memclean.judges.embedded.labels import Hint, Kind, Label
+from memclean.judges.embedded.labels import Hint, JunkVotes, Kind, Label
 from memclean.language import guards
 from memclean.language.clauses import clauses
 
@@ -20,7 +21,7 @@ Logits = Sequence[float]
 _NO_HINT = Hint(0.0, 0.0)
 _EVEN = 0.02
 _CLAUSE_STANDS = 0.8
-_PLAINLY_WORTH = 0.1  # a chance of junk, of one sentence
+_PLAINLY_WORTH = -2.5  # a logit for junk, of one sentence
 _BOTH_STAND = "Each note says something of its own."
 _REASONS = {
     Relation.SAME: "Both notes say the same thing.",
@@ -34,11 +35,6 @@ _SUSPICIONS = {
     Relation.OLDER_COVERS: "The older note may say all that the newer one says",
     Relation.CONFLICT: "The newer note may make the older one outdated",
 }
-_LASTING = {
-    Kind.MILESTONE: "It announces an event that matters afterwards.",
-    Kind.EVENT: "It records something that happened.",
-    Kind.STANDING: "It stays true after the time that it names.",
-}
 
 
 @dataclass(frozen=True)
@@ -47,11 +43,12 @@ class Calibration:
 
     `screen` has the least hints that are taken seriously. `reader_weight`, `screen_weights` and
     `biases` pool the two models' logits, allowing for how rare each label is in a notebook. From
-    the chances `covers`, `replaces`, `passing` and `junk` up a note may go, and from `review` up
-    the judge is unsure.
+    the chances `covers`, `replaces` and `passing` up a note may go, and from `review` up the judge
+    is unsure.
 
     `gate` weighs the signs of an update, and from the chance `to_read` up the reader is asked.
     `outdates` weighs them again with its answer, and from `lean` up the older note is annotated.
+    `junk` and `afterwards` are the logits that the heads for single notes must reach.
 
     Within one language, the models take a shared mood for a repeat. So a loosely worded one needs
     a hint of `loose_repeat` to be read at all. They err most in small talk. There, all but a
@@ -72,7 +69,8 @@ class Calibration:
     to_read: float = 0.5
     outdates: Mapping[str, float] = field(default_factory=lambda: {"reader": 1.0})
     lean: float = 0.5
-    junk: float = 0.9
+    junk: float = 0.5
+    afterwards: float = 0.0
 
     @classmethod
     def read(cls, path: Path) -> Calibration:
@@ -88,6 +86,9 @@ class Calibration:
 
     def may_outdate(self, seen: signs.Signs) -> bool:
         return signs.chance(self.gate, seen) >= self.to_read
+
+    def suspects(self, votes: JunkVotes) -> bool:
+        return votes.logit >= (self.junk if votes.agree else 2 * self.junk)
 
     def to_act(self, pair: Pair, *, small_talk: bool) -> dict[Relation, float]:
         """Return the chance that each relation needs before a note of this pair may go."""
@@ -199,23 +200,31 @@ def with_lean(
     return Verdict(Relation.UNSURE, reason, chance, leans=Relation.PART_CONFLICT)
 
 
-def chance_of_junk(logits: Logits) -> float:
-    return _softmax(logits)[Kind.JUNK]
+def mean_votes(votes: Sequence[JunkVotes]) -> JunkVotes:
+    return JunkVotes(*map(fmean, zip(*votes, strict=True)))
 
 
-def has_worth(logits: Logits) -> bool:
-    return chance_of_junk(logits) < _PLAINLY_WORTH
+def has_worth(votes: JunkVotes) -> bool:
+    return votes.logit < _PLAINLY_WORTH
 
 
-def passing(logits: Logits, limits: Calibration) -> NoteVerdict:
-    """Junk that names a day is as worthless afterwards as an errand is."""
+def stands(logits: Logits) -> bool:
+    """Tell a standing fact or rule, such as how to answer, which has the very words of junk."""
+    return logits[Kind.STANDING] == max(logits)
+
+
+def passing(logits: Logits, calibration: Calibration, worthless: float = math.inf) -> NoteVerdict:
     chance = _softmax(logits)
-    worthless = chance[Kind.ERRAND] + chance[Kind.JUNK]
-    if worthless >= limits.passing:
-        return NoteVerdict(Says.YES, "It is a plan or a passing state.", worthless)
-    if worthless >= 0.5:
-        return NoteVerdict(Says.UNSURE, "It may be a plan, or may matter afterwards.", worthless)
-    return NoteVerdict(Says.NO, _LASTING[max(_LASTING, key=chance.__getitem__)], 1 - worthless)
+    plan = chance[Kind.PLAN]
+    if plan >= calibration.passing:
+        if worthless < calibration.afterwards:
+            return NoteVerdict(Says.UNSURE, "It is a plan, but may matter afterwards.", 0.5)
+        return NoteVerdict(Says.YES, "It is a plan or a passing state.", plan)
+    if plan >= 0.5:
+        return NoteVerdict(Says.UNSURE, "It may be a plan, or may hold a lasting fact.", plan)
+    if chance[Kind.EVENT] > chance[Kind.STANDING]:
+        return NoteVerdict(Says.NO, "It records something that happened.", 1 - plan)
+    return NoteVerdict(Says.NO, "It stays true after the time that it names.", 1 - plan)
 
 
 def _softmax(logits: Logits) -> list[float]:

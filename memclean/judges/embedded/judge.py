@@ -24,9 +24,9 @@ _HEADS = {"passing": single_notes.passing, "junk": single_notes.junk}
 class EmbeddedJudge(Judge):
     """Judges pairs with two small local models. No note leaves the machine.
 
-    Their word vectors are those of the default embedder. It comes from Hugging Face on first use,
-    or from `model_dir`, which then holds:
+    The base models come from Hugging Face on first use, or from `model_dir`, laid out as:
 
+        mDeBERTa-v3-base-xnli-multilingual-nli-2mil7/{model.safetensors,tokenizer.json}
         paraphrase-multilingual-MiniLM-L12-v2/{model.safetensors,tokenizer.json}
     """
 

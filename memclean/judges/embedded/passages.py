@@ -24,6 +24,19 @@ def claims(text: str, length: Length) -> list[str]:
     return [text] if length(text) <= MAX_TOKENS else statements(text, length)
 
 
+def passages(text: str, length: Length) -> list[str]:
+    """Return the note if it can be read whole, or else runs of its sentences."""
+    if length(text) <= MAX_TOKENS:
+        return [text]
+    runs: list[str] = []
+    for part in statements(text, length):
+        if runs and length(joined := f"{runs[-1]} {part}") <= _WINDOW:
+            runs[-1] = joined
+        else:
+            runs.append(part)
+    return runs
+
+
 def windows(text: str, length: Length) -> list[str]:
     """Return each sentence, and each with the next: another note may have put the two in one."""
     parts = statements(text, length)

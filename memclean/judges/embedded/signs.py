@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
-from memclean.judges.embedded.labels import REPEATS, UPDATES, Hint, Label
+from memclean.judges.embedded.labels import REPEATS, UPDATES, Hint, Label, log_sum
 from memclean.judges.embedded.models import Models, Texts
 from memclean.language import lexicon, wording
 from memclean.language.figures import figures
@@ -13,6 +13,7 @@ from memclean.language.figures import figures
 Signs = dict[str, float]
 
 _NAMES_ENOUGH = 2
+_PARTS_COUNTED = 5  # of a note; with no limit, no sentence of a very long one would ever be read
 
 
 class _Traits(NamedTuple):
@@ -23,22 +24,20 @@ class _Traits(NamedTuple):
 
 
 def before_reading(pairs: Sequence[Texts], models: Models) -> list[Signs]:
-    """Return all that can be told without the reader, which costs a hundred times as much."""
+    """Return all that can be told without the reader, which costs 300 times as much."""
     lengths = {text: models.length(text) for text in {text for pair in pairs for text in pair}}
     rows = zip(pairs, models.screen(pairs), strict=True)
     return [_signs(texts, hint, lengths) for texts, hint in rows]
 
 
-def among(signs: Signs, choices: int) -> Signs:
+def among(signs: Signs, *parts: int) -> Signs:
     """Allow for the choice of sentences: the best of many looks like an update by chance."""
-    return signs | {"choices": math.log(choices)}
+    return signs | {"choices": sum(math.log(min(count, _PARTS_COUNTED)) for count in parts)}
 
 
 def after_reading(signs: Signs, logits: Sequence[float]) -> Signs:
     """Add the reader's odds of an update, in whole or in part, against all else."""
-    update = _log_sum([logits[label] for label in UPDATES])
-    rest = _log_sum([logits[label] for label in (*REPEATS, Label.BOTH)])
-    return signs | {"reader": update - rest}
+    return signs | {"reader": log_sum(logits, UPDATES) - log_sum(logits, (*REPEATS, Label.BOTH))}
 
 
 def hint_in(signs: Signs) -> Hint:
@@ -73,7 +72,3 @@ def _traits(text: str) -> _Traits:
     calendar = lexicon.calendar_words(text)
     names = {name for name in wording.names(text) if not lexicon.is_calendar_word(name, text)}
     return _Traits(names, figures(text), wording.announces_change(text), bool(calendar))
-
-
-def _log_sum(logits: Sequence[float]) -> float:
-    return max(logits) + math.log(sum(math.exp(logit - max(logits)) for logit in logits))
