@@ -455,3 +455,22 @@ def test_a_bad_model_folder_is_one_clear_line(tmp_path, damaged: bool, message: 
     with pytest.raises(MemcleanError, match=message) as raised:
         list(EmbeddedJudge(tmp_path).answer([Request((pair("a", "b"),))]))
     assert "\n" not in str(raised.value)
+
+
+@pytest.mark.parametrize("label", [Label.OLDER_COVERS, Label.NEWER_COVERS])
+def test_a_suspected_repeat_is_reviewed_as_one_with_the_poorer_note_in_doubt(store, label) -> None:
+    class Judge(PrefixJudge):
+        def answer(self, requests):
+            for answer in super().answer(requests):
+                for asked in answer.request.pairs:
+                    if {asked.older.text, asked.newer.text} == set(texts):
+                        found = decide.verdict(asked, ALIKE, logits(label, 1), LIMITS)
+                        answer.findings.verdicts[asked.key] = found
+                yield answer
+
+    texts = ("Saw the eclipse from a hill", "Watched the eclipse")
+    write_notes(store, notes_of(*texts[:: 1 if label is Label.OLDER_COVERS else -1]))
+    notebook = open_store(store, judge=Judge())
+    notebook.clean()
+    (item,) = notebook.review().items
+    assert (item.kind, [note.text for note in item.in_doubt]) == ("duplicate", [texts[1]])

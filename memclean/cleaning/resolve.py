@@ -32,7 +32,9 @@ def resolve(
         draft.skips.clear()
     for older, newer, verdict in draft.edges(Relation.UNSURE):
         if not (rules.annotate and verdict.outdates) and not older.carries(newer.id):
-            draft.doubt("" if verdict.reason else "the judge is not sure", older, newer, verdict)
+            # The note in doubt goes first, since accepting the doubt acts on it.
+            notes = (newer, older) if verdict.leans is Relation.OLDER_COVERS else (older, newer)
+            draft.doubt("" if verdict.reason else "the judge is not sure", *notes, verdict)
     for older, newer, verdict in draft.conflicts() if rules.annotate else ():
         if older.annotation and not _accounted_for(older, newer):
             draft.hold(_ONE_SOURCE, older, newer, verdict=verdict)

@@ -78,7 +78,8 @@ class Verdict:
     of all other notes that the text rests on, and `dropped` quotes what a trim leaves out.
 
     An unsure verdict `leans` to a conflict if that is likely enough to annotate, though not to
-    remove. `quote` is the newer note's sentence that does the outdating, if the judge can tell.
+    remove, or to the repeat that it suspects.
+    `quote` is the newer note's sentence that does the outdating, if the judge can tell.
     `echo` says that the newer note only repeats a value that the older one had changed.
     """
 

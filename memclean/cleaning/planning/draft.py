@@ -31,7 +31,7 @@ AnyVerdict = Verdict | NoteVerdict
 
 
 def _considered(verdict: Verdict) -> Kind:
-    conflict = verdict.relation in (*CONFLICTS, Relation.UNSURE)
+    conflict = verdict.relation in (*CONFLICTS, Relation.UNSURE) and verdict.leans not in COVERS
     return Kind.SUPERSEDED if conflict else Kind.DUPLICATE
 
 

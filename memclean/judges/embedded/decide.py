@@ -157,7 +157,15 @@ def verdict(
     if guards.are_separate_days(pair, relation):
         return Verdict(Relation.BOTH, "Each note speaks of the day on which it was written.")
     doubt = guards.objection(pair, relation) or "the judge is not sure enough"
-    return Verdict(Relation.UNSURE, f"{_SUSPICIONS[relation]}, but {doubt}.", confidence)
+    return _unsure(relation, f"{doubt}.", confidence)
+
+
+def _unsure(suspected: Relation, doubt: str, confidence: float) -> Verdict:
+    """Whether a suspected conflict leans is for `with_lean` to say."""
+    leans = suspected if suspected in COVERS else None
+    return Verdict(
+        Relation.UNSURE, f"{_SUSPICIONS[suspected]}, but {doubt}", confidence, leans=leans
+    )
 
 
 def clause_checks(pair: Pair, found: Verdict) -> list[tuple[str, str]]:
@@ -174,8 +182,7 @@ def after_clauses(found: Verdict, read: Mapping[str, Logits], limits: Calibratio
     for clause, logits in read.items():
         chance = limits.chances(logits)
         if chance[Label.BOTH] + chance[Label.OLDER_COVERS] >= _CLAUSE_STANDS:
-            reason = f'{_SUSPICIONS[found.relation]}, but this part may stand: "{clause}"'
-            return Verdict(Relation.UNSURE, reason, found.confidence)
+            return _unsure(found.relation, f'this part may stand: "{clause}"', found.confidence)
     return found
 
 
