@@ -14,6 +14,7 @@ from memclean.core.notes import Note
 from memclean.core.plans import Hold
 from memclean.core.verdicts import COVERS, Relation, Verdict
 
+_PLAINLY = 0.9
 _CARRIED = Verdict(Relation.UNSURE, "Its source has changed again.", 0.0, leans=Relation.CONFLICT)
 
 
@@ -28,7 +29,8 @@ class Source:
 
     @property
     def rank(self) -> tuple[Any, ...]:
-        return not self.doubt, self.verdict.confidence, self.said.age_order
+        """Two that plainly outdate one note may be its next values, so the later of them wins."""
+        return not self.doubt, min(self.verdict.confidence, _PLAINLY), self.said.age_order
 
 
 class Sources:
