@@ -17,15 +17,10 @@ _MOST_THREADS = 4
 _ERRORS_ONLY = 3
 
 
-def quiet_runtime() -> None:
-    """It reports to its maker unless this is set before it loads."""
-    os.environ["ORT_DISABLE_TELEMETRY"] = "1"
-
-
 class Graph:
     def __init__(self, path: Path, weights: Mapping[str, NDArray[Any]] | None = None) -> None:
         """`weights` are for a graph that holds none."""
-        quiet_runtime()
+        os.environ["ORT_DISABLE_TELEMETRY"] = "1"  # or it reports to its maker, from loading on
         import onnxruntime
 
         options = onnxruntime.SessionOptions()

@@ -8,7 +8,6 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
-from sklearn.linear_model import LogisticRegression
 
 from memclean.judges.embedded import signs
 from memclean.judges.embedded.comparing import glance_at
@@ -16,6 +15,7 @@ from memclean.judges.embedded.decide import Calibration
 from memclean.judges.embedded.models import Models, Texts
 from training.calibration.trials import Trial
 from training.corpus import OUTDATED, Mark
+from training.linear import fit_linear
 
 log = logging.getLogger(__name__)
 
@@ -87,7 +87,6 @@ def _read(cases: Sequence[Case], models: Models) -> list[Case]:
 
 
 def _weights(cases: Sequence[Case]) -> dict[str, float]:
-    """Fit a logistic regression, and return its weights in the signs' own units."""
     names = [name for name in cases[0].signs if name != "bias"]
     rows = np.array([[case.signs[name] for name in names] for case in cases])
     sources = Counter(case.texts[0] for case in cases if case.is_update)
@@ -96,14 +95,8 @@ def _weights(cases: Sequence[Case]) -> dict[str, float]:
         * (1.0 if case.trial.is_realistic else _PLAIN_SHARE)
         for case in cases
     ]
-    centre, spread = rows.mean(0), rows.std(0) + 1e-6
-    model = LogisticRegression(C=_FREEDOM, max_iter=300)
-    model.fit((rows - centre) / spread, [case.is_update for case in cases], shares)
-    weights = model.coef_[0] / spread
-    named = {
-        "bias": model.intercept_[0] - weights @ centre,
-        **dict(zip(names, weights, strict=True)),
-    }
+    weights, bias = fit_linear(rows, [case.is_update for case in cases], _FREEDOM, shares)
+    named = {"bias": bias, **dict(zip(names, weights, strict=True))}
     return {name: round(float(weight), 3) for name, weight in named.items()}
 
 

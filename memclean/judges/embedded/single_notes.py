@@ -22,7 +22,7 @@ _CAUTION = [Says.NO, Says.UNSURE, Says.YES]
 def passing(texts: Sequence[str], models: Models, limits: Calibration) -> list[NoteVerdict]:
     """The reader tells a plan. A head tells whether it is a haircut or an operation.
 
-    The head goes first, since it spares the reader most dated notes.
+    The head goes first, to spare the reader the notes that plainly last.
     """
     parts = {text: passages(text, models.length) for text in texts}
     worthless = _scores(models.worthless_afterwards, parts)
