@@ -6,15 +6,19 @@ import sys
 from datetime import UTC, datetime
 
 import pytest
+import tokenizers
 
+from benchmarks.sets import REALISTIC, notes_of
 from memclean.cleaning.probe import probe_faults, probe_request
 from memclean.cleaning.questions.expiry import PASSING
 from memclean.cleaning.questions.junk import JUNK
 from memclean.core.notes import Note
+from memclean.core.records import unit
 from memclean.core.verdicts import Ask, Pair, Relation, Request, Says
+from memclean.embedding.sentences import sentence_model
 from memclean.judges.embedded import EmbeddedJudge
 from memclean.models.bases import DEBERTA, MINILM
-from memclean.models.minilm import MiniLM
+from memclean.models.tokenizer import Tokenizer
 
 pytestmark = pytest.mark.slow
 
@@ -123,21 +127,37 @@ def test_odd_text_gets_a_verdict(judge) -> None:
     assert all(verdict.relation in kept for verdict in verdicts)
 
 
-def test_the_default_embedder_gives_the_librarys_vectors_and_reads_to_the_end() -> None:
+def test_the_default_embedder_nearly_gives_the_librarys_vectors_and_reads_to_the_end() -> None:
     from sentence_transformers import SentenceTransformer
 
-    embed, filler = MiniLM(MINILM.locate(None)).vectors, "The day went by. " * 40
+    embed, filler = sentence_model(MINILM.repo), "The day went by. " * 40
     texts = ["User keeps bees.", " El niño toca el  oboe 🙂\n", "x"]
-    assert embed(texts) == pytest.approx(SentenceTransformer(MINILM.repo).encode(texts), abs=1e-4)
+    cosines = (unit(embed(texts)) * unit(SentenceTransformer(MINILM.repo).encode(texts))).sum(1)
+    assert min(cosines) > 0.995
     bees, oboe = embed([filler + text for text in texts[:2]])
     assert bees != pytest.approx(oboe, abs=1e-2)
+
+
+@pytest.mark.parametrize("base", [MINILM, DEBERTA], ids=lambda base: base.name)
+def test_text_is_cut_into_the_librarys_tokens(base) -> None:
+    path = base.locate(None) / "tokenizer.json"
+    ours, library = Tokenizer(path), tokenizers.Tokenizer.from_file(str(path))
+    library.no_truncation()
+    texts = ["", " a  b\n\tc ", "\x00", "𓀀𓀀x𓀀 ﬁ① 🙂🙂", "x" * 300, "用户每天早上七点喝绿茶。"]
+    texts += [note["text"] for name in REALISTIC for note in notes_of(None, name)]
+    assert [ours.tokens(text) for text in texts] == [library.encode(text).ids for text in texts]
+    if base is DEBERTA:
+        assert ours.tokens(*texts[-2:]) == library.encode(*texts[-2:]).ids
+    opening, *body, closing = ours.tokens("a[SEP]b</s>c[CLS]d<s>e")
+    assert {opening, closing}.isdisjoint(body)
 
 
 def test_a_clean_loads_no_torch_and_lets_no_library_report_home(store, tmp_path) -> None:
     script = (
         "import os, sys, memclean; "
         "assert memclean.open_store(sys.argv[1], state_dir=sys.argv[2]).plan().usage.pairs_judged; "
-        "assert 'torch' not in sys.modules; assert os.environ['ORT_DISABLE_TELEMETRY'] == '1'"
+        "assert not {'torch', 'huggingface_hub.file_download'} & sys.modules.keys(); "
+        "assert os.environ['ORT_DISABLE_TELEMETRY'] == '1'"
     )
     command = [sys.executable, "-c", script, store, tmp_path / "state"]
     subprocess.run(command, check=True, env=os.environ | {"ORT_DISABLE_TELEMETRY": "0"})

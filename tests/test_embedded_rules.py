@@ -15,9 +15,10 @@ from memclean.core.errors import MemcleanError
 from memclean.core.notes import Note
 from memclean.core.verdicts import Ask, Pair, Relation, Request, Says
 from memclean.judges.embedded import EmbeddedJudge, decide, judge
+from memclean.judges.embedded.coverage import covered
 from memclean.judges.embedded.decide import Calibration
 from memclean.judges.embedded.labels import Hint, JunkVotes, Kind, Label
-from memclean.judges.embedded.passages import MAX_TOKENS, passages
+from memclean.judges.embedded.passages import MAX_TOKENS, claims
 from memclean.language import guards
 from memclean.language.clauses import clauses
 from tests.support import notes_of, write_notes
@@ -221,6 +222,12 @@ class EagerModels:
     def length(self, text: str) -> int:
         return len(text.split())
 
+    def most_alike(self, choices, count: int) -> list[list[tuple[str, str]]]:
+        def shared(texts: tuple[str, str]) -> int:
+            return len(set(texts[0].split()) & set(texts[1].split()))
+
+        return [sorted(pairs, key=shared, reverse=True)[:count] for pairs in choices]
+
     def screen(self, pairs: Sequence[tuple[str, str]]) -> list[Hint]:
         return [Hint(-5.0, 1.0 if a[0] == b[0] else -5.0) for a, b in pairs]
 
@@ -259,8 +266,8 @@ def test_every_question_is_answered_and_nothing_is_truncated() -> None:
 @pytest.mark.parametrize(
     "text", [FILLER, "word " * 400, "x" * 4000, "一二三，" * 500, "-" * 700, " " * 900 + "a"]
 )
-def test_passages_fit_the_reader_and_leave_nothing_out(text: str) -> None:
-    parts = passages(text, len)
+def test_a_notes_parts_fit_the_reader_and_leave_nothing_out(text: str) -> None:
+    parts = claims(text, len)
     assert max(map(len, parts)) <= MAX_TOKENS
     assert "".join("".join(parts).split()) == "".join(text.split())
 
@@ -293,6 +300,15 @@ def test_a_long_note_is_a_repeat_only_sentence_by_sentence(older, newer, expecte
     asked = pair(older, newer)
     found = judge.examine(Request((asked,)), WordModels(), LIMITS).verdicts[asked.key]
     assert found.relation is expected
+
+
+def test_one_sentence_may_be_covered_by_two_in_a_row() -> None:
+    together, apart = "Keeps many bees. And hens.", f"Keeps many bees. {FILLER} And hens."
+    chances = [
+        covered("Keeps many hens.", kept, WordModels(), LIMITS)
+        for kept in (f"{FILLER} {together} {FILLER}", apart)
+    ]
+    assert [chance > LIMITS.covers for chance in chances] == [True, False]
 
 
 @pytest.mark.parametrize(

@@ -1,20 +1,21 @@
 """Train the embedded judge, calibrate it, and put the result where the package reads it."""
 
 import argparse
+import hashlib
 import json
 import logging
 from dataclasses import asdict
 from pathlib import Path
 
+import torch
 from safetensors.torch import save_file
 
 from memclean.judges.embedded.judge import WEIGHTS
+from memclean.models.bases import DEBERTA
 from training.calibration import calibrate
-from training.export import export_screen
+from training.export import export_reader, export_screen
 from training.manifest import hashes
-from training.recipe import Recipe
-
-_READER = "reader.safetensors"
+from training.recipe import TEACHER, Recipe
 
 
 def main() -> None:
@@ -23,27 +24,23 @@ def main() -> None:
     parser.add_argument("--out", type=Path, default=WEIGHTS)
     parser.add_argument("--model-dir", type=Path, help="folder that holds the base models")
     parser.add_argument("--seed", type=int, default=0)
-    parser.add_argument("--keep-reader", action="store_true", help="use the one that is in --out")
     args = parser.parse_args()
     logging.basicConfig(format="%(asctime)s %(message)s")
     logging.getLogger("training").setLevel(logging.INFO)
-    if args.keep_reader and not (args.out / _READER).is_file():
-        parser.error(f"{args.out} holds no reader to keep")
+    torch.set_num_threads(1)  # whole batches go side by side instead
 
-    origin = {"seed": args.seed, "training": hashes("training")}
+    teacher = hashlib.sha256(TEACHER.read_bytes()).hexdigest()
+    origin = {"seed": args.seed, "teacher": teacher, "training": hashes("training")}
     _claim(args.cache, origin)
     recipe = Recipe(args.cache, args.model_dir, args.seed)
-    screen, heads = recipe.screen(), recipe.heads()
-    reader = None if args.keep_reader else recipe.reader()
+    screen, heads, reader = recipe.screen(), recipe.heads(), recipe.reader()
 
     args.out.mkdir(parents=True, exist_ok=True)
     export_screen(screen, args.out)
     save_file(heads, args.out / "heads.safetensors")
-    if reader:
-        save_file({n.replace("/", "."): t.half() for n, t in reader.items()}, args.out / _READER)
+    export_reader(DEBERTA.locate(args.model_dir), reader, args.out)
     _write(args.out / "calibration.json", asdict(calibrate(args.out, args.model_dir)))
-    more = {"calibration": hashes("calibration"), "reader": "trained" if reader else "kept"}
-    _write(args.out / "origin.json", origin | more)
+    _write(args.out / "origin.json", origin | {"calibration": hashes("calibration")})
 
 
 def _claim(cache: Path, origin: dict[str, object]) -> None:

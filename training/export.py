@@ -1,27 +1,29 @@
 """Writes the models as the graphs that ONNX Runtime runs. They take no padding.
 
-python -m training.export    rewrites the two base models' graphs, after a change to their networks
+python -m training.export    rewrites the small base model's graph, after a change to its network
 """
 
 from __future__ import annotations
 
 import io
+import warnings
 from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
-from typing import Any
+from typing import Any, Self
 
-import numpy as np
 import onnx
 import torch
 from onnx.external_data_helper import set_external_data
+from safetensors.numpy import save_file
 from torch import Tensor, nn
 
-from memclean.models import deberta, minilm
-from memclean.models.bases import DEBERTA, MINILM
-from memclean.models.deberta import graph_weights, relative_rows
-from training.networks.encoder import HEADS
+from memclean.models import minilm
+from memclean.models.bases import MINILM
+from memclean.models.deberta import graph_weights
+from memclean.models.integers import Arrays, rounded
+from training.networks.encoder import Encoder
 from training.networks.minilm import MiniLM
-from training.networks.reader import Deberta
+from training.networks.reader import HEADS, Deberta, Places
 from training.networks.screen import STATE, Profile, Screen
 
 _OPSET = 20
@@ -40,14 +42,13 @@ class _IntegerProduct(torch.autograd.Function):
         return product.setType(x.type().with_sizes([None] * 3))
 
 
-class _IntegerDeberta(Deberta):
-    def __init__(self, folder: Path) -> None:
-        super().__init__(folder)
-        for name, array in graph_weights(folder, {}).items():
-            self.register_buffer(name.replace(".", "/"), torch.from_numpy(array))
+class _InIntegers(Encoder):
+    """A model with the weights that its graph is given."""
 
-    def forward(self, words: Tensor, rows: Tensor, index: Tensor) -> Tensor:
-        return self.pooled(words, rows, index, None)
+    def holding(self, weights: Arrays) -> Self:
+        for name, array in weights.items():
+            self.register_buffer(name.replace(".", "/"), torch.from_numpy(array))
+        return self
 
     def linear(self, name: str, x: Tensor) -> Tensor:
         """The runtime rounds a whole input on one scale, so the tokens are evened out first."""
@@ -57,9 +58,20 @@ class _IntegerDeberta(Deberta):
         )
         return _IntegerProduct.apply(x / peak, weight, scale) * peak + bias
 
+
+class _IntegerMiniLM(_InIntegers, MiniLM):
+    pass
+
+
+class _IntegerDeberta(_InIntegers, Deberta):
+    def forward(self, words: Tensor, rows: Tensor, index: Tensor) -> list[Tensor]:
+        pooled = self.pooled(words, Places(rows, index))
+        return [Encoder.linear(self, head, pooled) for head in HEADS.values()]
+
     def positions(self, name: str, rows: Tensor) -> Tensor:
-        table = self.tensor(f"{name}.positions")[rows].float()
-        return table.view(1, -1, HEADS, self.head_width).permute(0, 2, 3, 1)
+        table = self.tensor(f"{name}.positions")
+        count = int(table.shape[1]) // self.head_width
+        return table[rows].view(1, -1, count, self.head_width).permute(0, 2, 3, 1)
 
 
 class _Part(nn.Module):
@@ -98,21 +110,31 @@ def export_screen(trained: Mapping[str, Tensor], folder: Path) -> None:
 
 
 def export_minilm(base: Path, path: Path) -> None:
-    model = MiniLM(base)
-    for name, tensor in list(model.named_buffers()):
-        model.register_buffer(name, tensor)  # only lasting ones are exported by name
-    _save_bare(_graph(model, {"words": torch.randn(2, _TOKENS, model.width)}, ["states"]), path)
+    model = _IntegerMiniLM(base).holding(minilm.graph_weights(base))
+    _save_bare(_graph(model, {"words": torch.randn(1, _TOKENS, model.width)}, ["states"]), path)
 
 
-def export_deberta(base: Path, path: Path) -> None:
-    model = _IntegerDeberta(base)
-    rows, index = (torch.from_numpy(np.array(each)) for each in relative_rows(_TOKENS))
-    inputs = {"words": torch.randn(1, _TOKENS, model.width), "rows": rows, "index": index}
-    _save_bare(_graph(model, inputs, ["pooled"]), path)
+def export_deberta(base: Path, trained: Arrays, path: Path) -> None:
+    model = _IntegerDeberta(base).holding(graph_weights(base, trained))
+    words = torch.randn(1, _TOKENS, model.width)
+    inputs = dict(zip(("words", "rows", "index"), (words, *Places.of(words)), strict=True))
+    _save_bare(_graph(model, inputs, list(HEADS.values())), path)
+
+
+def export_reader(base: Path, trained: Mapping[str, Tensor], folder: Path) -> None:
+    """Write the reader's own weights, as small as the judge can take them, and its graph."""
+    small: Arrays = {}
+    for name, tensor in trained.items():
+        if name.endswith("output.dense.weight"):
+            small |= rounded(name.removesuffix(".weight"), tensor.numpy())
+        else:
+            small[name] = (tensor.half() if tensor.is_floating_point() else tensor).numpy()
+    save_file(small, folder / "reader.safetensors")
+    export_deberta(base, small, folder / "reader.onnx")
 
 
 def _save_bare(model: onnx.ModelProto, path: Path) -> None:
-    """Leave out the weights, which come from the base's own file, and give them its names."""
+    """Leave out the weights, which are put together at loading, and give them the base's names."""
     names = {each.name: each.name.replace("/", ".") for each in model.graph.initializer}
     for node in model.graph.node:
         node.input[:] = [names.get(name, name) for name in node.input]
@@ -128,6 +150,8 @@ def _graph(model: nn.Module, inputs: dict[str, Tensor], outputs: Sequence[str]) 
         name: {at: f"{name}_{at}" for at, size in enumerate(x.shape) if at == 0 or size == _TOKENS}
         for name, x in inputs.items()
     }
+    # The counts of heads and units are meant to be constants of the graph.
+    warnings.filterwarnings("ignore", "Converting a tensor to a Python integer")
     torch.onnx.export(
         model.eval(),
         tuple(inputs.values()),
@@ -136,7 +160,7 @@ def _graph(model: nn.Module, inputs: dict[str, Tensor], outputs: Sequence[str]) 
         output_names=list(outputs),
         dynamic_axes=free,
         opset_version=_OPSET,
-        custom_opsets={"com.microsoft": 1} if isinstance(model, Deberta) else None,
+        custom_opsets={"com.microsoft": 1} if isinstance(model, _InIntegers) else None,
         do_constant_folding=False,
         dynamo=False,
     )
@@ -145,4 +169,3 @@ def _graph(model: nn.Module, inputs: dict[str, Tensor], outputs: Sequence[str]) 
 
 if __name__ == "__main__":
     export_minilm(MINILM.locate(None), minilm.GRAPH)
-    export_deberta(DEBERTA.locate(None), deberta.GRAPH)

@@ -1,11 +1,10 @@
-"""How the screen and the reader both learn: train, mine hard negatives, and train again."""
+"""How the screen learns, and how it finds the negatives that are hard."""
 
 from __future__ import annotations
 
 import logging
 import random
 from collections.abc import Sequence
-from dataclasses import dataclass
 
 import torch
 from torch import Tensor
@@ -13,54 +12,27 @@ from torch import Tensor
 from memclean.core.paging import pages
 from memclean.judges.embedded.labels import Label
 from training.examples import Example
-from training.networks.reader import Reader
 from training.networks.screen import Screen
 
 log = logging.getLogger(__name__)
 
-Model = Screen | Reader
-
 _WARM_UP = 0.05
 _REPORTS = 10
+_RATE = 2e-3
+_BATCH = 48
 
 
-@dataclass(frozen=True)
-class Course:
-    """What one pass takes: shares of the written examples, and counts of neighbours."""
-
-    rate: float
-    batch: int
-    realistic_share: float
-    plain_share: float
-    neighbours: int
-    searched: int = 0  # for the hard ones, which take the place of half the neighbours
-
-
-@dataclass(frozen=True)
-class Examples:
-    realistic: list[Example]
-    plain: list[Example]
-    neighbours: list[Example]
-
-
-def train(
-    model: Model, examples: Examples, hard: Sequence[Example], course: Course, chance: random.Random
-) -> None:
-    lesson = [*hard, *_some(examples.neighbours, course.neighbours - len(hard), chance)]
-    lesson += (each for each in examples.realistic if chance.random() < course.realistic_share)
-    lesson += (each for each in examples.plain if chance.random() < course.plain_share)
-    batches = _batches(model, lesson, course.batch, chance)
-    trained = [each for each in model.parameters() if each.requires_grad]
-    optimiser = torch.optim.AdamW(trained, weight_decay=0.05, fused=True)
-    model.train()
+def train(screen: Screen, lesson: Sequence[Example], chance: random.Random) -> None:
+    batches = _batches(screen, lesson, chance)
+    optimiser = torch.optim.AdamW(screen.parameters(), weight_decay=0.05, fused=True)
+    screen.train()
     losses = []
     for step, batch in enumerate(batches, 1):
-        done = step / (len(batches) + 1)
-        optimiser.param_groups[0]["lr"] = course.rate * min(done / _WARM_UP, 1 - done)
-        loss = surprise(model([e.texts for e in batch]), [e.allowed for e in batch]).mean()
+        optimiser.param_groups[0]["lr"] = _RATE * pace(step, len(batches))
+        loss = surprise(screen([e.texts for e in batch]), [e.allowed for e in batch]).mean()
         optimiser.zero_grad()
         loss.backward()
-        torch.nn.utils.clip_grad_norm_(trained, 1.0)
+        torch.nn.utils.clip_grad_norm_(screen.parameters(), 1.0)
         optimiser.step()
         losses.append(loss.item())
         if len(losses) > len(batches) // _REPORTS:
@@ -69,34 +41,35 @@ def train(
 
 
 @torch.no_grad()
-def mine(model: Model, examples: Examples, course: Course, chance: random.Random) -> list[Example]:
-    """Return the neighbours that the model is least sure would both stand."""
-    searched = _some(examples.neighbours, course.searched, chance)
+def mine(
+    screen: Screen, unrelated: Sequence[Example], count: int, chance: random.Random
+) -> list[Example]:
+    """Return the pairs of which the screen is least sure that both notes stand."""
     stand: dict[Example, float] = {}
-    for batch in _batches(model.eval(), searched, course.batch, chance):
-        chances = model([each.texts for each in batch]).log_softmax(-1)[:, Label.BOTH]
+    for batch in _batches(screen.eval(), unrelated, chance):
+        chances = screen([each.texts for each in batch]).log_softmax(-1)[:, Label.BOTH]
         stand.update(zip(batch, chances.tolist(), strict=True))
-    return sorted(stand, key=stand.__getitem__)[: course.neighbours // 2]
+    return sorted(stand, key=stand.__getitem__)[:count]
+
+
+def pace(step: int, steps: int) -> float:
+    """Return the share of the full learning rate: quickly up, then evenly down."""
+    done = step / (steps + 1)
+    return min(done / _WARM_UP, 1 - done)
 
 
 def surprise(logits: Tensor, allowed: Sequence[tuple[int, ...]]) -> Tensor:
     """Return the negative log chance of giving any one of each example's allowed answers."""
     mask = [[output not in row for output in range(logits.shape[1])] for row in allowed]
-    wrong = torch.tensor(mask, device=logits.device)
+    wrong = torch.tensor(mask)
     return -logits.log_softmax(-1).masked_fill(wrong, -torch.inf).logsumexp(-1)
 
 
-def _some(examples: list[Example], count: int, chance: random.Random) -> list[Example]:
-    return chance.sample(examples, min(count, len(examples)))
-
-
 def _batches(
-    model: Model, examples: list[Example], size: int, chance: random.Random
+    screen: Screen, pairs: Sequence[Example], chance: random.Random
 ) -> list[list[Example]]:
-    """Group examples of one head and like length, so that little work goes into padding."""
-    batches = []
-    for notes in (1, 2):
-        some = [each for each in examples if len(each.texts) == notes]
-        batches += pages(sorted(some, key=lambda e: (model.size(e.texts), chance.random())), size)
+    """Group pairs of like length, so that little work goes into padding."""
+    ordered = sorted(pairs, key=lambda each: (screen.size(each.texts), chance.random()))
+    batches = list(pages(ordered, _BATCH))
     chance.shuffle(batches)
     return batches

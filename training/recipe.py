@@ -4,8 +4,8 @@ from __future__ import annotations
 
 import logging
 import random
-from collections.abc import Callable, Sequence
-from functools import cache, cached_property
+from collections.abc import Callable
+from functools import cached_property
 from pathlib import Path
 
 import torch
@@ -14,28 +14,29 @@ from torch import Tensor
 
 from memclean.judges.embedded.passages import MAX_TOKENS
 from memclean.models.bases import DEBERTA, MINILM
+from memclean.models.deberta import Deberta
 from memclean.models.minilm import MiniLM
+from memclean.models.vocabulary import Vocabulary
+from training import lessons
+from training.batches import of_one_length
 from training.examples import Example, Memory, memories
+from training.export import export_deberta
 from training.heads import fit_heads
-from training.learning import Course, Examples, Model, mine, train
+from training.learning import train
+from training.lessons import Stock
 from training.neighbours import neighbours
 from training.networks.reader import Reader
 from training.networks.screen import Screen
+from training.pruning import pruned
 from training.states import token_states
+from training.teaching import teach
 
 log = logging.getLogger(__name__)
 
 Tensors = dict[str, Tensor]
 
-# The first pass and the second. The second has more plain examples, which are short and cheap.
-_SCREEN = (
-    Course(2e-3, 48, realistic_share=1, plain_share=0.35, neighbours=90_000),
-    Course(2e-3, 48, realistic_share=1, plain_share=1, neighbours=90_000, searched=150_000),
-)
-_READER = (
-    Course(5e-4, 24, realistic_share=0.4, plain_share=0.2, neighbours=10_000),
-    Course(3e-4, 24, realistic_share=0.4, plain_share=0.3, neighbours=10_000, searched=40_000),
-)
+TEACHER = Path(__file__).with_name("teacher.safetensors")
+_READER_SIZE = 0.4  # of the teacher's work; this sets the judge's speed
 
 
 class Recipe:
@@ -43,39 +44,41 @@ class Recipe:
         self._cache, self._model_dir, self._seed = cache, model_dir, seed
 
     def screen(self) -> Tensors:
-        return self._twice("screen", lambda: Screen(self._states), _SCREEN, single_notes=False)
+        def first(chance: random.Random) -> Tensors:
+            train(screen := Screen(self._states), lessons.first(self._stock, chance), chance)
+            return screen.state_dict()
 
-    def reader(self) -> Tensors:
-        def untrained() -> Reader:
-            device = "cuda" if torch.cuda.is_available() else "cpu"
-            return Reader(DEBERTA.locate(self._model_dir)).to(device)
+        def again(chance: random.Random) -> Tensors:
+            screen = self._screen_of(self._step("screen-first", first))
+            train(screen, lessons.second(self._stock, screen, chance), chance)
+            return screen.state_dict()
 
-        return self._twice("reader", untrained, _READER, single_notes=True)
+        return self._step("screen", again)
 
     def heads(self) -> Tensors:
         return self._step("heads", lambda chance: fit_heads(self._memories, self._states, chance))
 
-    def _twice(
-        self,
-        name: str,
-        untrained: Callable[[], Model],
-        courses: Sequence[Course],
-        *,
-        single_notes: bool,
-    ) -> Tensors:
-        examples = cache(lambda: self._examples(single_notes=single_notes))
+    def pruned(self) -> Tensors:
+        def work(chance: random.Random) -> Tensors:
+            sample = lessons.for_pruning(self._stock, chance)
+            batches = of_one_length(sample, Vocabulary(self._base))
+            teacher = Reader(self._base, load_file(TEACHER))
+            return pruned(teacher, self._base, batches, _READER_SIZE).trained()
 
-        def first(chance: random.Random) -> Tensors:
-            train(model := untrained(), examples(), [], courses[0], chance)
-            return model.state_dict()
+        return self._step("pruned", work)
 
-        def again(chance: random.Random) -> Tensors:
-            (model := untrained()).load_state_dict(self._step(f"{name}-first", first))
-            hard = mine(model, examples(), courses[1], chance)
-            train(model, examples(), hard, courses[1], chance)
-            return model.state_dict()
+    def reader(self) -> Tensors:
+        def work(chance: random.Random) -> Tensors:
+            reader = Reader(self._base, self.pruned())
+            lesson = lessons.for_the_reader(self._stock, self._screen_of(self.screen()), chance)
+            adapter = {name: each.numpy() for name, each in load_file(TEACHER).items()}
+            export_deberta(self._base, adapter, graph := self._cache / "teacher.onnx")
+            teacher = Deberta(self._base, graph, adapter)
+            chance.shuffle(batches := of_one_length(lesson, teacher.vocabulary))
+            teach(reader, teacher, batches, self._cache / "reader.checkpoint")
+            return reader.trained()
 
-        return self._step(name, again)
+        return self._step("reader", work)
 
     def _step(self, name: str, work: Callable[[random.Random], Tensors]) -> Tensors:
         path = self._cache / f"{name}.safetensors"
@@ -88,18 +91,26 @@ class Recipe:
             log.info("%s is done", name)
         return load_file(path)
 
-    def _examples(self, *, single_notes: bool) -> Examples:
-        def fits(example: Example) -> bool:
-            is_whole = all(len(self._states[text]) <= MAX_TOKENS for text in example.texts)
-            return is_whole and (single_notes or len(example.texts) == 2)
+    def _screen_of(self, trained: Tensors) -> Screen:
+        (screen := Screen(self._states)).load_state_dict(trained)
+        return screen
 
-        found = Examples([], [], [])
+    @property
+    def _base(self) -> Path:
+        return DEBERTA.locate(self._model_dir)
+
+    @cached_property
+    def _stock(self) -> Stock:
+        def fits(example: Example) -> bool:
+            return all(len(self._states[text]) <= MAX_TOKENS for text in example.texts)
+
+        stock = Stock()
         for memory in self._memories:
-            written = found.realistic if memory.origin.realistic else found.plain
-            written.extend(filter(fits, memory.examples))
-            found.neighbours.extend(filter(fits, neighbours(memory, self._states)))
-        log.info("examples: %s", {name: len(some) for name, some in vars(found).items()})
-        return found
+            shelf = stock.realistic if memory.origin.realistic else stock.plain
+            for each in filter(fits, memory.examples):
+                (shelf.written if len(each.texts) == 2 else stock.single_notes).append(each)
+            shelf.neighbours.extend(filter(fits, neighbours(memory, self._states)))
+        return stock
 
     @cached_property
     def _memories(self) -> list[Memory]:

@@ -14,6 +14,7 @@ from memclean.core.errors import MemcleanError
 from memclean.core.notes import Note, Scope
 from memclean.core.paging import Progress, pages
 from memclean.core.records import Vector, unit
+from memclean.language.sentences import sentences
 from memclean.models.bases import MINILM
 
 DEFAULT_EMBEDDER = MINILM.repo
@@ -34,7 +35,8 @@ def sentence_model(name: str, model_dir: Path | None = None) -> Embed:
     if name == DEFAULT_EMBEDDER:  # the library takes longer to import than a night's notes to read
         from memclean.models.minilm import shared_minilm
 
-        return shared_minilm(MINILM.locate(model_dir)).vectors
+        # The judge reads a long note by sentences too, and so finds them read already.
+        return partial(shared_minilm(MINILM.locate(model_dir)).vectors, cut=sentences)
     return partial(_library_model(name).encode, show_progress_bar=False)
 
 

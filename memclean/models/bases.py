@@ -34,10 +34,15 @@ class Base:
         return folder
 
     def _fetch(self) -> Path:
+        from huggingface_hub.constants import HF_HUB_CACHE
+
+        # The hub's client takes half a second to import, and makes a request of its own.
+        folder = Path(HF_HUB_CACHE, f"models--{self.repo.replace('/', '--')}", "snapshots")
+        if all((folder / self.revision / file).is_file() for file in FILES):
+            return folder / self.revision
         from huggingface_hub import hf_hub_download
 
         try:
-            # With a commit as the revision, a cached file is returned without any request.
             paths = [hf_hub_download(self.repo, file, revision=self.revision) for file in FILES]
         except Exception as error:  # the hub passes on whatever its HTTP client raises
             raise MemcleanError(

@@ -8,7 +8,8 @@ from pathlib import Path
 
 import numpy as np
 from numpy.typing import NDArray
-from tokenizers import Tokenizer
+
+from memclean.models.tokenizer import Tokenizer
 
 TABLE = "embeddings.word_embeddings.weight"
 _TYPES = {"F16": "<f2", "F32": "<f4"}
@@ -18,10 +19,7 @@ class Vocabulary:
     """The table is 385 MB, of which a notebook uses a few. Even mapped, most would be paged in."""
 
     def __init__(self, folder: Path) -> None:
-        self._tokenizer = Tokenizer.from_file(str(folder / "tokenizer.json"))
-        self._tokenizer.no_truncation()
-        self._tokenizer.no_padding()
-        self._tokenizer.encode_special_tokens = True  # "[SEP]" in a note is text
+        self.tokens = Tokenizer(folder / "tokenizer.json").tokens
         self._path = folder / "model.safetensors"
         with self._path.open("rb") as file:  # the header's length, the header, the data
             header = json.loads(file.read(int.from_bytes(file.read(8), "little")))
@@ -29,11 +27,6 @@ class Vocabulary:
             self._start = file.tell() + table["data_offsets"][0]
         self._type = np.dtype(_TYPES[table["dtype"]])
         self._row_bytes = table["shape"][1] * self._type.itemsize
-
-    def tokens(self, *texts: str) -> list[int]:
-        """Tokenise one text or a pair. JSON can hold half a character, which becomes "?"."""
-        first, *second = (text.encode(errors="replace").decode() for text in texts)
-        return list(self._tokenizer.encode(first, second[0] if second else None).ids)
 
     def words(self, ids: Sequence[int]) -> NDArray[np.float32]:
         """Return the tokens' vectors, as a batch of one text."""

@@ -4,6 +4,7 @@ import math
 
 import torch
 from torch import Tensor
+from torch.nn import functional
 
 from training.networks.encoder import LAYERS, Encoder
 
@@ -14,10 +15,6 @@ _KEPT_LAYERS = (5, 11)
 class MiniLM(Encoder):
     epsilon = 1e-12
 
-    def linear(self, name: str, x: Tensor) -> Tensor:
-        """On a matrix this exports as a Gemm, which takes weights as the base's file holds them."""
-        return super().linear(name, x.flatten(0, 1)).view(x.shape[0], x.shape[1], -1)
-
     def forward(self, words: Tensor) -> Tensor:
         x = words + self.tensor("embeddings.position_embeddings.weight")[: words.shape[1]]
         x = x + self.tensor("embeddings.token_type_embeddings.weight")[0]
@@ -27,6 +24,12 @@ class MiniLM(Encoder):
             parts = (f"{layer}.attention.self.{part}" for part in ("query", "key", "value"))
             query, key, value = (self.heads(part, x) for part in parts)
             scores = query @ key.transpose(2, 3) / math.sqrt(self.head_width)
-            x = self.finish_layer(layer, x, scores.softmax(-1) @ value)
+            attended = (scores.softmax(-1) @ value).transpose(1, 2).reshape(1, -1, self.width)
+            x = self._added(f"{layer}.attention.output", x, attended)
+            wide = functional.gelu(self.linear(f"{layer}.intermediate.dense", x))
+            x = self._added(f"{layer}.output", x, wide)
             kept += [x] * (number in _KEPT_LAYERS)
         return torch.cat(kept, -1)
+
+    def _added(self, name: str, x: Tensor, inner: Tensor) -> Tensor:
+        return self.norm(f"{name}.LayerNorm", x + self.linear(f"{name}.dense", inner))

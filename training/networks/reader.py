@@ -1,61 +1,92 @@
-"""The large base model, with the low-rank changes and the heads that make it the reader."""
+"""The large base model, and the reader: some of its units, with trained changes and two heads."""
 
 from __future__ import annotations
 
 import math
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
+from typing import NamedTuple
 
 import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from memclean.judges.embedded.labels import Kind, Label
 from memclean.models.deberta import relative_rows
-from memclean.models.vocabulary import Vocabulary
-from training.networks.encoder import LAYERS, Encoder, padded
+from training.networks.encoder import LAYERS, Encoder
 
-_RANK = 32
-_FROZEN_LAYERS = 3
-_LINEARS = (
-    *(f"attention.self.{part}_proj" for part in ("query", "key", "value")),
-    *("attention.output.dense", "intermediate.dense", "output.dense"),
-)
-# The NLI output (entailment, neutral, contradiction) that each label starts from.
-_NLI_START = {
-    Label.SAME: 0,
-    Label.NEWER_COVERS: 0,
-    Label.OLDER_COVERS: 1,
-    Label.REPLACES: 2,
-    Label.REPLACES_PART: 2,
-    Label.BOTH: 1,
-}
+HEADS = {2: "relation", 1: "kind"}  # by the count of notes that they read
+
+
+class Block(NamedTuple):
+    """Half a layer. Its `inputs` make the inner units, which its `output` adds to each token."""
+
+    inputs: Sequence[str]
+    output: str
+    norm: str
+
+    @property
+    def attends(self) -> bool:
+        return len(self.inputs) > 1
+
+
+BLOCKS = [
+    Block(inputs, f"{output}.dense", f"{output}.LayerNorm")
+    for layer in (f"encoder.layer.{number}" for number in range(LAYERS))
+    for inputs, output in (
+        (
+            [f"{layer}.attention.self.{part}_proj" for part in ("query", "key", "value")],
+            f"{layer}.attention.output",
+        ),
+        ([f"{layer}.intermediate.dense"], f"{layer}.output"),
+    )
+]
+
+
+class Places(NamedTuple):
+    """See `relative_rows`."""
+
+    rows: Tensor
+    pairs: Tensor
+
+    @classmethod
+    def of(cls, x: Tensor) -> Places:
+        return cls(*map(torch.from_numpy, relative_rows(x.shape[1])))
 
 
 class Deberta(Encoder):
-    """mDeBERTa-v3, computing only the relative positions that occur."""
+    """mDeBERTa-v3, on texts of one length, computing only the relative positions that occur."""
 
     epsilon = 1e-7
 
-    def pooled(self, words: Tensor, rows: Tensor, index: Tensor, mask: Tensor | None) -> Tensor:
-        """`rows` and `index` are those of `relative_rows`. One text alone needs no mask."""
-        x = self.norm("embeddings.LayerNorm", words)
-        for number in range(LAYERS):
-            layer = f"encoder.layer.{number}"
-            name = f"{layer}.attention.self"
-            is_last = number == LAYERS - 1  # of which only the first token is read out
-            asking, asked = (x[:, :1], index[:1]) if is_last else (x, index)
-            query, key = self.heads(f"{name}.query_proj", asking), self.heads(f"{name}.key_proj", x)
-            asked = asked.expand(query.shape[0], query.shape[1], -1, -1)
-            to_position = query @ self.positions(f"{name}.key_proj", rows)
-            from_position = key @ self.positions(f"{name}.query_proj", rows)
-            scores = query @ key.transpose(2, 3) + to_position.gather(3, asked)
-            scores = scores + from_position.gather(3, asked.transpose(2, 3)).transpose(2, 3)
-            if mask is not None:
-                scores = scores.masked_fill(~mask[:, None, None], -math.inf)
-            shares = (scores / math.sqrt(3 * self.head_width)).softmax(-1)
-            x = self.finish_layer(layer, asking, shares @ self.heads(f"{name}.value_proj", x))
+    def pooled(self, words: Tensor, places: Places) -> Tensor:
+        x = self.embedded(words)
+        for block in BLOCKS:
+            asking = x
+            if block is BLOCKS[-2]:  # only the first token is read out
+                asking, places = x[:, :1], Places(places.rows, places.pairs[:1])
+            inner = self.inner(block, asking, x, places)
+            x = self.norm(block.norm, asking + self.linear(block.output, inner))
+        return self.read_out(x)
+
+    def embedded(self, words: Tensor) -> Tensor:
+        return self.norm("embeddings.LayerNorm", words)
+
+    def read_out(self, x: Tensor) -> Tensor:
         return functional.gelu(self.linear("pooler.dense", x[:, :1]))
+
+    def inner(self, block: Block, asking: Tensor, x: Tensor, places: Places) -> Tensor:
+        """Return the block's inner units for the tokens `asking`, which may attend to all `x`."""
+        if not block.attends:
+            return functional.gelu(self.linear(block.inputs[0], asking))
+        query, key, value = map(self.heads, block.inputs, (asking, x, x))
+        asked = places.pairs.expand(query.shape[0], query.shape[1], -1, -1)
+        to_position = query @ self.positions(block.inputs[1], places.rows)
+        from_position = key @ self.positions(block.inputs[0], places.rows)
+        scores = query @ key.transpose(2, 3) + to_position.gather(3, asked)
+        scores = scores + from_position.gather(3, asked.transpose(2, 3)).transpose(2, 3)
+        shares = (scores / math.sqrt(3 * self.head_width)).softmax(-1)
+        units = int(self.tensor(f"{block.inputs[2]}.bias").shape[0])
+        return (shares @ value).transpose(1, 2).reshape(x.shape[0], -1, units)
 
     def positions(self, name: str, rows: Tensor) -> Tensor:
         table = self.norm("encoder.LayerNorm", self.tensor("encoder.rel_embeddings.weight")[rows])
@@ -63,42 +94,35 @@ class Deberta(Encoder):
 
 
 class Reader(Deberta):
-    """Its state is the adapter alone: `NAME.up` times `NAME.down` is added to a linear layer."""
+    """Its state is `trained` alone, whose names mean what they do to `graph_weights`."""
 
-    def __init__(self, folder: Path) -> None:
+    def __init__(self, folder: Path, trained: Mapping[str, Tensor]) -> None:
         super().__init__(folder)
-        self._vocabulary = Vocabulary(folder)
-        adapter = {
-            "relation.weight": 0.6 * self.tensor("classifier.weight")[[*_NLI_START.values()]],
-            "relation.bias": torch.zeros(len(Label)),
-            "kind.weight": 0.02 * torch.randn(len(Kind), self.width),
-            "kind.bias": torch.zeros(len(Kind)),
-        }
-        layers = range(_FROZEN_LAYERS, LAYERS)
-        for name in ("pooler.dense", *(f"encoder.layer.{n}.{p}" for n in layers for p in _LINEARS)):
-            outputs, inputs = self.tensor(f"{name}.weight").shape
-            adapter[f"{name}.down"] = torch.randn(_RANK, inputs) / inputs**0.5
-            adapter[f"{name}.up"] = torch.zeros(outputs, _RANK)
-        for name, tensor in adapter.items():
-            self.register_parameter(name.replace(".", "/"), nn.Parameter(tensor))
+        for name, tensor in trained.items():
+            key = name.replace(".", "/")
+            if name.endswith(".rows"):
+                weight = key.removesuffix("rows") + "weight"
+                setattr(self, weight, self.tensor(weight)[tensor.long()])
+                self.register_buffer(key, tensor)
+            else:
+                setattr(self, key, nn.Parameter(tensor.float().clone()))
 
-    def size(self, texts: tuple[str, ...]) -> tuple[int, ...]:
-        return (len(self._ids(texts)),)
+    def trained(self) -> dict[str, Tensor]:
+        return {key.replace("/", "."): each.contiguous() for key, each in self.state_dict().items()}
 
-    def forward(self, inputs: Sequence[tuple[str, ...]]) -> Tensor:
+    def forward(self, words: Tensor, head: str) -> Tensor:
         """Return logits by `Label` for pairs, or by `Kind` for single notes."""
-        vectors = [torch.tensor(self._vocabulary.words(self._ids(texts))[0]) for texts in inputs]
-        words, mask = padded(vectors)
-        rows, index = map(torch.from_numpy, relative_rows(words.shape[1]))
-        device = self.tensor("kind.bias").device
-        pooled = self.pooled(*(x.to(device) for x in (words, rows, index, mask)))
-        return self.linear("relation" if len(inputs[0]) == 2 else "kind", pooled)[:, 0]
+        return self.linear(head, self.pooled(words, Places.of(words)))[:, 0]
 
     def linear(self, name: str, x: Tensor) -> Tensor:
-        if not hasattr(self, f"{name}.up".replace(".", "/")):
+        if not self.has(f"{name}.up"):
             return super().linear(name, x)
         change = x @ self.tensor(f"{name}.down").T @ self.tensor(f"{name}.up").T
         return super().linear(name, x) + change
 
-    def _ids(self, texts: tuple[str, ...]) -> list[int]:
-        return self._vocabulary.tokens(*reversed(texts))
+    def merged(self, name: str) -> Tensor:
+        """Return a linear layer's weights, with its low-rank change added."""
+        weight = self.tensor(f"{name}.weight")
+        if self.has(f"{name}.up"):
+            weight = weight + self.tensor(f"{name}.up") @ self.tensor(f"{name}.down")
+        return weight.detach()

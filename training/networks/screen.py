@@ -12,9 +12,9 @@ from typing import NamedTuple
 import torch
 from torch import Tensor, nn
 from torch.nn import functional
+from torch.nn.utils.rnn import pad_sequence
 
 from memclean.judges.embedded.labels import Label
-from training.networks.encoder import padded
 
 STATE = 768  # two of MiniLM's layers, side by side
 OWN, KEY = 128, 64
@@ -51,7 +51,7 @@ class Screen(nn.Module):
 
     def forward(self, pairs: Sequence[tuple[str, ...]]) -> Tensor:
         sides = zip(*pairs, strict=True)
-        (a, a_mask), (b, b_mask) = (padded([self._states[t] for t in side]) for side in sides)
+        (a, a_mask), (b, b_mask) = (_padded([self._states[t] for t in side]) for side in sides)
         return self.relate(self.profile(a.float()), self.profile(b.float()), a_mask, b_mask)
 
     def profile(self, states: Tensor) -> Profile:
@@ -94,6 +94,12 @@ class Screen(nn.Module):
     def _pooled(self, rows: Tensor, mask: Tensor | None) -> tuple[Tensor, Tensor]:
         shares = _blanked(self.weigh(rows), mask, -1e4).transpose(1, 2).softmax(-1)
         return (shares @ rows).flatten(1), _blanked(rows, mask, -1.0).amax(1)
+
+
+def _padded(rows: Sequence[Tensor]) -> tuple[Tensor, Tensor]:
+    """Stack sequences of unequal length. The mask is true on real tokens."""
+    stacked = pad_sequence(list(rows), batch_first=True)
+    return stacked, torch.arange(stacked.shape[1]) < torch.tensor(list(map(len, rows)))[:, None]
 
 
 def _blanked(rows: Tensor, mask: Tensor | None, value: float) -> Tensor:

@@ -5,7 +5,9 @@ from __future__ import annotations
 from collections import OrderedDict
 from collections.abc import Iterable, Sequence
 from functools import lru_cache
+from heapq import nlargest
 from pathlib import Path
+from threading import Lock
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -43,21 +45,31 @@ class Cascade:
     """The loaded models. Logits come back raw; `decide` turns them into verdicts."""
 
     def __init__(self, weights: Path, model_dir: Path | None) -> None:
-        adapter = load_file(weights / "reader.safetensors")
-        self._reader = Deberta(DEBERTA.locate(model_dir), adapter)
-        self._heads = load_file(weights / "heads.safetensors") | {
-            name: adapter[name].astype("f") for name in adapter if name.startswith(("rel", "kind"))
-        }
+        trained = load_file(weights / "reader.safetensors")
+        self._reader = Deberta(DEBERTA.locate(model_dir), weights / "reader.onnx", trained)
+        self._heads = load_file(weights / "heads.safetensors")
         self._minilm = shared_minilm(MINILM.locate(model_dir))
         self._profile, self._screen = (Graph(weights / f"{n}.onnx") for n in ("profile", "screen"))
         self._length = lru_cache(_REMEMBERED_TEXTS)(self._count_tokens)
-        self._read = lru_cache(_REMEMBERED_TEXTS)(self._read_anew)
+        self._read = lru_cache(_REMEMBERED_TEXTS)(self._reader.logits)
         self._seen: OrderedDict[str, _Seen] = OrderedDict()
         self._tokens_held = 0
+        self._seeing = Lock()
 
     def length(self, text: str) -> int:
         """Count a note's tokens, for whichever model makes more of them."""
         return self._length(text)
+
+    def most_alike(self, choices: Sequence[Sequence[Texts]], count: int) -> list[list[Texts]]:
+        """Keep of each list the pairs that are nearest in meaning."""
+        seen = self._see(t for pairs in choices if len(pairs) > count for p in pairs for t in p)
+        whole = {text: each.profile["whole"].ravel() for text, each in seen.items()}
+        return [
+            nlargest(count, pairs, lambda pair: whole[pair[0]].dot(whole[pair[1]]))
+            if len(pairs) > count
+            else list(pairs)
+            for pairs in choices
+        ]
 
     def screen(self, pairs: Sequence[Texts]) -> list[Hint]:
         """Return a hint for each older and newer text."""
@@ -96,16 +108,15 @@ class Cascade:
     def _count_tokens(self, text: str) -> int:
         return max(len(model.vocabulary.tokens(text)) for model in (self._reader, self._minilm))
 
-    def _read_anew(self, head: str, *texts: str) -> list[float]:
-        logits = self._heads[f"{head}.weight"] @ self._reader.pooled(*texts)
-        return list((logits + self._heads[f"{head}.bias"]).tolist())
-
     def _by_meaning(self, head: str, texts: Sequence[str]) -> list[float]:
         seen = self._see(texts)
         return [seen[text].logits[head] for text in texts]
 
     def _see(self, texts: Iterable[str]) -> dict[str, _Seen]:
-        wanted = dict.fromkeys(texts)
+        with self._seeing:
+            return self._see_alone(list(dict.fromkeys(texts)))
+
+    def _see_alone(self, wanted: Sequence[str]) -> dict[str, _Seen]:
         for part in pages([text for text in wanted if text not in self._seen], _NOTES_AT_ONCE):
             for text, states in zip(part, self._minilm.states(part), strict=True):
                 outputs = self._profile.run(*_PROFILE, states=states[None])

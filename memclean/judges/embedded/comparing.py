@@ -18,10 +18,12 @@ from memclean.judges.embedded.passages import MAX_TOKENS, claims
 from memclean.judges.embedded.signs import Signs
 from memclean.language import guards
 from memclean.language.echoes import recalls
+from memclean.models.runtime import side_by_side
 
 _FEWEST_TO_TYPIFY = 20  # notes; a smaller scope says too little about its kind
 _LONGER_YET_COVERED = 1.5  # a note with more tokens than this, to the other's one, says more
 _PARTS_LESS_ALIKE = 3.0  # logits by which one sentence of a repeat may fall short of the whole
+_PARTS_SCREENED = 2  # pairs of sentences, where a note is long
 _DILUTED = 2  # a note this many times longer hides the sentence that it repeats
 
 Samples = Mapping[Scope, Sequence[Note]]
@@ -41,6 +43,7 @@ class Glance:
     hint: Hint | None  # on the whole notes in their order, unless one is long
     is_echo: bool
     nearest_repeat: float  # the screen's highest logit for one, among the notes' parts
+    shares_a_part: bool  # word for word, which the screen is not shown
 
     @property
     def whole(self) -> Texts:
@@ -62,14 +65,17 @@ def compare(
     in_chatty_scope = {each for each in close if each.pair.older.scope in chatty_scopes}
     chatty = in_chatty_scope | _chatty_pairs(close, models)
 
-    verdicts = {each.pair.key: decide.screened_out(signs.hint_in(each.signs)) for each in glances}
-    for each, found in _read_whole(close, read, chatty, models, limits):
+    def finished(item: tuple[Glance, Verdict]) -> tuple[PairKey, Verdict]:
+        each, found = item
         if found.relation not in COVERS:
             found = _read_by_sentence(each, read, each in chatty, models, limits) or found
         if each.texts in read:
             found = _with_lean(each, found, read[each.texts], each in in_chatty_scope, limits)
-        verdicts[each.pair.key] = found
-    return verdicts
+        return each.pair.key, found
+
+    verdicts = {each.pair.key: decide.screened_out(signs.hint_in(each.signs)) for each in glances}
+    read_whole = list(_read_whole(close, read, chatty, models, limits))
+    return verdicts | dict(side_by_side(finished, read_whole))
 
 
 def glance_at(pairs: Sequence[Pair], models: Models, limits: Calibration) -> list[Glance]:
@@ -77,7 +83,7 @@ def glance_at(pairs: Sequence[Pair], models: Models, limits: Calibration) -> lis
     wholes = [(pair.older.text, pair.newer.text) for pair in pairs]
     turned = {(a, b) for a, b in wholes if echoes(b) and not echoes(a)}
     ordered = ((b, a) if (a, b) in turned else (a, b) for a, b in wholes)
-    options = [_differing(cut(a), cut(b)) for a, b in ordered]
+    options = models.most_alike([_differing(cut(a), cut(b)) for a, b in ordered], _PARTS_SCREENED)
     short = [(a, b) for a, b in wholes if cut(a) == [a] and cut(b) == [b]]
     wanted = list(dict.fromkeys(chain(*options, short)))
     seen = dict(zip(wanted, signs.before_reading(wanted, models), strict=True))
@@ -87,7 +93,8 @@ def glance_at(pairs: Sequence[Pair], models: Models, limits: Calibration) -> lis
         texts = max(some, key=lambda at: signs.chance(limits.gate, seen[at]))
         chosen = signs.among(seen[texts], len(cut(a)), len(cut(b)))
         repeat = max(signs.hint_in(seen[each]).repeat for each in some)
-        glances.append(Glance(pair, texts, chosen, hints.get((a, b)), (a, b) in turned, repeat))
+        hint, shares = hints.get((a, b)), not set(cut(a)).isdisjoint(cut(b))
+        glances.append(Glance(pair, texts, chosen, hint, (a, b) in turned, repeat, shares))
     return glances
 
 
@@ -141,7 +148,7 @@ def _read_by_sentence(
         ratio = models.length(removed) / max(1, models.length(kept))
         if not glance.hint:
             is_alike = glance.nearest_repeat >= Hint(*limits.screen).repeat - _PARTS_LESS_ALIKE
-            is_open = ratio <= _LONGER_YET_COVERED and (is_alike or _share_a_part(glance, models))
+            is_open = ratio <= _LONGER_YET_COVERED and (is_alike or glance.shares_a_part)
         elif glance.whole in read and ratio <= 1 / _DILUTED:
             suspected = decide.covering(limits.chances(read[glance.whole], glance.hint))[relation]
             is_open = limits.review <= suspected < limits.covers
@@ -153,12 +160,6 @@ def _read_by_sentence(
             if chance >= needed and not guards.are_separate_days(pair, relation):
                 return decide.repeat(relation, chance)
     return None
-
-
-def _share_a_part(glance: Glance, models: Models) -> bool:
-    """The screen is not shown the sentences that two notes have word for word."""
-    older, newer = (set(claims(text, models.length)) for text in glance.whole)
-    return not older.isdisjoint(newer)
 
 
 def _with_lean(

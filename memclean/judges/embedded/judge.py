@@ -16,7 +16,7 @@ from memclean.judges.embedded.decide import Calibration
 from memclean.judges.embedded.models import Models
 
 WEIGHTS = Path(__file__).parent / "weights"
-VERSION = 5  # raise it when a change to the code, guards included, changes any verdict
+VERSION = 6  # raise it when a change to the code, guards included, changes any verdict
 # The note questions that the models were trained for, by name. To any other the judge says no.
 _HEADS = {"passing": single_notes.passing, "junk": single_notes.junk}
 

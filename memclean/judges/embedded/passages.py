@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Callable
-from itertools import pairwise
 
 from memclean.language.sentences import sentences
 
@@ -22,25 +21,6 @@ def statements(text: str, length: Length) -> list[str]:
 def claims(text: str, length: Length) -> list[str]:
     """Return the note if it can be read whole, or else its sentences: a run hides an update."""
     return [text] if length(text) <= MAX_TOKENS else statements(text, length)
-
-
-def passages(text: str, length: Length) -> list[str]:
-    """Return the note if it can be read whole, or else runs of its sentences."""
-    if length(text) <= MAX_TOKENS:
-        return [text]
-    runs: list[str] = []
-    for part in statements(text, length):
-        if runs and length(joined := f"{runs[-1]} {part}") <= _WINDOW:
-            runs[-1] = joined
-        else:
-            runs.append(part)
-    return runs
-
-
-def windows(text: str, length: Length) -> list[str]:
-    """Return each sentence, and each with the next: another note may have put the two in one."""
-    parts = statements(text, length)
-    return [*parts, *map(" ".join, pairwise(parts))]
 
 
 def _halved(text: str, length: Length) -> list[str]:

@@ -8,7 +8,7 @@ from memclean.core.verdicts import NO, NoteVerdict, Says
 from memclean.judges.embedded import decide, signs
 from memclean.judges.embedded.decide import Calibration
 from memclean.judges.embedded.models import Models
-from memclean.judges.embedded.passages import passages, statements
+from memclean.judges.embedded.passages import claims, statements
 from memclean.language.echoes import recalls
 
 Score = TypeVar("Score")
@@ -24,7 +24,7 @@ def passing(texts: Sequence[str], models: Models, limits: Calibration) -> list[N
 
     The head goes first, to spare the reader the notes that plainly last.
     """
-    parts = {text: passages(text, models.length) for text in texts}
+    parts = {text: claims(text, models.length) for text in texts}
     worthless = _scores(models.worthless_afterwards, parts)
     open_to_doubt = {
         t: some
@@ -44,7 +44,7 @@ def passing(texts: Sequence[str], models: Models, limits: Calibration) -> list[N
 
 def junk(texts: Sequence[str], models: Models, limits: Calibration) -> list[NoteVerdict]:
     """Two heads vote. A sentence of worth can overrule them, and the reader if they disagree."""
-    parts = {text: passages(text, models.length) for text in texts}
+    parts = {text: claims(text, models.length) for text in texts}
     by_part = _scores(models.junk, parts)
     votes = {text: decide.mean_votes([by_part[part] for part in parts[text]]) for text in texts}
     # What the assistant recalls is a fact, so it is left to the pairs.

@@ -1,0 +1,66 @@
+"""Which examples each step of the recipe takes, and how many."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from random import Random
+
+from training.corpus import UNRELATED
+from training.examples import Example
+from training.learning import mine
+from training.networks.screen import Screen
+
+
+@dataclass(frozen=True)
+class Shelf:
+    written: list[Example] = field(default_factory=list)
+    neighbours: list[Example] = field(default_factory=list)  # look-alikes of different facts
+
+
+@dataclass(frozen=True)
+class Stock:
+    realistic: Shelf = field(default_factory=Shelf)
+    plain: Shelf = field(default_factory=Shelf)
+    single_notes: list[Example] = field(default_factory=list)
+
+    @property
+    def neighbours(self) -> list[Example]:
+        return self.realistic.neighbours + self.plain.neighbours
+
+
+def first(stock: Stock, chance: Random) -> list[Example]:
+    """For the screen."""
+    plain = _some(stock.plain.written, 60_000, chance)
+    return stock.realistic.written + plain + _some(stock.neighbours, 90_000, chance)
+
+
+def second(stock: Stock, screen: Screen, chance: Random) -> list[Example]:
+    """For the screen again, with the neighbours that it finds hardest."""
+    hard = mine(screen, _some(stock.neighbours, 150_000, chance), 45_000, chance)
+    others = _some(stock.neighbours, 45_000, chance)
+    return stock.realistic.written + stock.plain.written + hard + others
+
+
+def for_pruning(stock: Stock, chance: Random) -> list[Example]:
+    return [
+        *_some(stock.realistic.written, 650, chance),
+        *_some(stock.realistic.neighbours, 100, chance),
+        *_some(stock.plain.written, 450, chance),
+        *_some(stock.single_notes, 100, chance),
+    ]
+
+
+def for_the_reader(stock: Stock, screen: Screen, chance: Random) -> list[Example]:
+    """Of unrelated pairs, the reader needs only those that the screen would let through."""
+    lesson = _some(stock.single_notes, 2_000, chance)
+    for shelf, count, searched in ((stock.realistic, 9_000, 100_000), (stock.plain, 5_500, 20_000)):
+        related = [each for each in shelf.written if each.allowed != UNRELATED]
+        traps = [each for each in shelf.written if each.allowed == UNRELATED]
+        unrelated = _some(traps, 30_000, chance) + _some(shelf.neighbours, searched, chance)
+        lesson += _some(related, count, chance) + mine(screen, unrelated, count, chance)
+    return lesson
+
+
+def _some(examples: Sequence[Example], count: int, chance: Random) -> list[Example]:
+    return chance.sample(examples, min(count, len(examples)))
