@@ -13,8 +13,8 @@ from training.corpus import read_threads
 from training.manifest import data_sets
 
 OWN_SETS = Path(__file__).parent / "data"
-_SCORED_ONCE = ("bakery", "games", "harbour", "museum")
-_DEVELOPMENT = ("homelab", "coder", "clinic", "studio")
+_SCORED_ONCE = ("mountain", "observatory", "theatre", "aquarium")
+_DEVELOPMENT = ("homelab", "coder", "clinic", "studio", "bakery", "games", "harbour", "museum")
 REALISTIC = [f"{name}-notebook" for name in (*_SCORED_ONCE, *_DEVELOPMENT)]
 _NO_EXPIRY = ["--skip", "expired"]
 SETS = {

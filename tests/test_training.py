@@ -1,5 +1,6 @@
 """The training data, and the recipe from end to end on tiny models."""
 
+import hashlib
 import json
 import random
 
@@ -47,6 +48,8 @@ def test_each_data_file_is_in_one_set_of_the_manifest() -> None:
 def test_the_shipped_weights_come_from_this_data() -> None:
     origin = json.loads((WEIGHTS / "origin.json").read_text())
     assert all(origin[use] == manifest.hashes(use) for use in ("training", "calibration"))
+    teacher = manifest.DATA.parent / "teacher.safetensors"
+    assert origin["teacher"] == hashlib.sha256(teacher.read_bytes()).hexdigest()
 
 
 @pytest.mark.slow

@@ -7,7 +7,6 @@ import logging
 from dataclasses import asdict
 from pathlib import Path
 
-import torch
 from safetensors.torch import save_file
 
 from memclean.judges.embedded.judge import WEIGHTS
@@ -27,7 +26,6 @@ def main() -> None:
     args = parser.parse_args()
     logging.basicConfig(format="%(asctime)s %(message)s")
     logging.getLogger("training").setLevel(logging.INFO)
-    torch.set_num_threads(1)  # whole batches go side by side instead
 
     teacher = hashlib.sha256(TEACHER.read_bytes()).hexdigest()
     origin = {"seed": args.seed, "teacher": teacher, "training": hashes("training")}

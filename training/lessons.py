@@ -17,6 +17,14 @@ class Shelf:
     written: list[Example] = field(default_factory=list)
     neighbours: list[Example] = field(default_factory=list)  # look-alikes of different facts
 
+    @property
+    def related(self) -> list[Example]:
+        return [each for each in self.written if each.allowed != UNRELATED]
+
+    @property
+    def traps(self) -> list[Example]:
+        return [each for each in self.written if each.allowed == UNRELATED]
+
 
 @dataclass(frozen=True)
 class Stock:
@@ -43,22 +51,23 @@ def second(stock: Stock, screen: Screen, chance: Random) -> list[Example]:
 
 
 def for_pruning(stock: Stock, chance: Random) -> list[Example]:
+    """Short repeats and updates show best which units compare names and figures."""
     return [
-        *_some(stock.realistic.written, 650, chance),
-        *_some(stock.realistic.neighbours, 100, chance),
-        *_some(stock.plain.written, 450, chance),
-        *_some(stock.single_notes, 100, chance),
+        *_some(stock.realistic.related, 280, chance),
+        *_some(stock.realistic.traps, 130, chance),
+        *_some(stock.realistic.neighbours, 50, chance),
+        *_some(stock.plain.related, 650, chance),
+        *_some(stock.plain.traps, 280, chance),
+        *_some(stock.single_notes, 60, chance),
     ]
 
 
 def for_the_reader(stock: Stock, screen: Screen, chance: Random) -> list[Example]:
     """Of unrelated pairs, the reader needs only those that the screen would let through."""
-    lesson = _some(stock.single_notes, 2_000, chance)
-    for shelf, count, searched in ((stock.realistic, 9_000, 100_000), (stock.plain, 5_500, 20_000)):
-        related = [each for each in shelf.written if each.allowed != UNRELATED]
-        traps = [each for each in shelf.written if each.allowed == UNRELATED]
-        unrelated = _some(traps, 30_000, chance) + _some(shelf.neighbours, searched, chance)
-        lesson += _some(related, count, chance) + mine(screen, unrelated, count, chance)
+    lesson = _some(stock.single_notes, 1_200, chance)
+    for shelf, count, searched in ((stock.realistic, 5_200, 55_000), (stock.plain, 4_000, 15_000)):
+        unrelated = _some(shelf.traps, 20_000, chance) + _some(shelf.neighbours, searched, chance)
+        lesson += _some(shelf.related, count, chance) + mine(screen, unrelated, count, chance)
     return lesson
 
 

@@ -36,7 +36,7 @@ log = logging.getLogger(__name__)
 Tensors = dict[str, Tensor]
 
 TEACHER = Path(__file__).with_name("teacher.safetensors")
-_READER_SIZE = 0.4  # of the teacher's work; this sets the judge's speed
+_READER_SIZE = 0.5  # of the teacher's work; this sets the judge's speed
 
 
 class Recipe:

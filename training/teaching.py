@@ -18,15 +18,16 @@ from training.networks.reader import Reader
 
 log = logging.getLogger(__name__)
 
-_RATE_OF_OUTPUTS, _RATE_OF_THE_REST = 5e-5, 4e-4
+_RATE_OF_OUTPUTS, _RATE_OF_THE_REST = 3e-5, 2.5e-4
 _BATCHES_PER_STEP = 4
 _STEPS_PER_CHECKPOINT = 50
-_TEACHERS_SHARE = 0.5
+_TEACHERS_SHARE = 0.6
 _SOFTENING = 2.0
 
 
 def teach(reader: Reader, teacher: Deberta, batches: Sequence[Batch], checkpoint: Path) -> None:
     """Go through the batches once, or through those that the checkpoint has not seen."""
+    torch.set_num_threads(1)  # whole batches go side by side instead
     named = dict(reader.named_parameters())
     outputs = [named.pop(name) for name in list(named) if name.endswith("output/dense/weight")]
     trained = [*outputs, *named.values()]

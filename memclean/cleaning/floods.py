@@ -7,8 +7,7 @@ note would meet a handful more each round, so it is put to the whole flood at on
 from collections import defaultdict
 from collections.abc import Collection, Sequence
 
-import numpy as np
-
+from memclean.cleaning.neighbours import connected
 from memclean.cleaning.planning.draft import Draft
 from memclean.cleaning.scopes import ScopeNotes
 from memclean.core.notes import Note
@@ -43,21 +42,19 @@ def flood_pairs(scope: ScopeNotes, draft: Draft) -> list[Pair]:
 
 def _floods(notes: Sequence[Note], absorbed: Collection[str], draft: Draft) -> list[list[Note]]:
     """Group the notes that are connected by "covers" verdicts on absorbed ones."""
-    from scipy.sparse import coo_array
-    from scipy.sparse.csgraph import connected_components
-
-    rows = {note.key: at for at, note in enumerate(notes)}
+    keys = {note.key for note in notes}
     gone = {note.key for note in notes if note.id in absorbed}
-    links = [
-        (rows[a], rows[b])
-        for (a, b), verdict in draft.findings.verdicts.items()
-        if verdict.relation in COVERS and a in rows and b in rows and (a in gone or b in gone)
-    ]
-    ends = tuple(np.array(links, int).reshape(-1, 2).T)
-    graph = coo_array((np.ones(len(links)), ends), shape=(len(notes), len(notes)))
+    group_of = connected(
+        [
+            (a, b)
+            for (a, b), verdict in draft.findings.verdicts.items()
+            if verdict.relation in COVERS and a in keys and b in keys and (a in gone or b in gone)
+        ]
+    )
     groups = defaultdict(list)
-    for note, label in zip(notes, connected_components(graph, directed=False)[1], strict=True):
-        groups[label].append(note)
+    for note in notes:
+        if note.key in group_of:
+            groups[group_of[note.key]].append(note)
     return [group for group in groups.values() if len(group) > _SMALLEST]
 
 

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping, Sequence
 
 import numpy as np
 
-from memclean.cleaning.neighbours import Search, nearest_by_meaning
+from memclean.cleaning.neighbours import Search, connected, nearest_by_meaning
 from memclean.cleaning.planning.draft import Draft
 from memclean.cleaning.scopes import ScopeNotes
 from memclean.core.notes import Scope
@@ -17,8 +17,6 @@ _TEXTS_SHOWN = 4
 
 def standing_clusters(candidates: Sequence[Pair], findings: Findings) -> Iterator[Skip]:
     """Yield each cluster of twins and near notes that the judge found to be different facts."""
-    from scipy.cluster.hierarchy import DisjointSet
-
     verdicts = findings.verdicts
     standing = [
         pair
@@ -27,12 +25,10 @@ def standing_clusters(candidates: Sequence[Pair], findings: Findings) -> Iterato
         and pair.key in verdicts
         and verdicts[pair.key].relation in UNRELATED
     ]
-    joined = DisjointSet(note.id for pair in standing for note in (pair.older, pair.newer))
+    cluster_of = connected([(pair.older.id, pair.newer.id) for pair in standing])
+    clusters: dict[int, list[Pair]] = defaultdict(list)
     for pair in standing:
-        joined.merge(pair.older.id, pair.newer.id)
-    clusters: dict[str, list[Pair]] = defaultdict(list)
-    for pair in standing:
-        clusters[joined[pair.older.id]].append(pair)
+        clusters[cluster_of[pair.older.id]].append(pair)
     for pairs in clusters.values():
         texts = {note.id: note.text for pair in pairs for note in (pair.older, pair.newer)}
         said = verdicts[pairs[0].key].reason

@@ -9,6 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from memclean.core.notes import Note
+from memclean.core.paging import T
 from memclean.core.verdicts import Pair, Pass
 from memclean.language.letters import words
 
@@ -149,3 +150,14 @@ def nearest_by_words(texts: Sequence[str], count: int) -> Indices:
         place = np.arange(len(text)) - np.searchsorted(text, text)
         found.append(np.stack([text, other])[:, (place < count) & (text != other)])
     return np.hstack(found)
+
+
+def connected(links: Sequence[tuple[T, T]]) -> dict[T, int]:
+    """Number the names that are linked, so that those joined by any path share a number."""
+    from scipy.sparse import coo_array
+    from scipy.sparse.csgraph import connected_components
+
+    rows: dict[T, int] = {}
+    ends = np.array([rows.setdefault(name, len(rows)) for link in links for name in link], int)
+    graph = coo_array((np.ones(len(links)), (ends[::2], ends[1::2])), shape=(len(rows),) * 2)
+    return dict(zip(rows, connected_components(graph, directed=False)[1].tolist(), strict=True))

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from safetensors import safe_open
 
 from memclean.models.integers import Arrays, rounded
-from memclean.models.runtime import Graph
+from memclean.models.runtime import Graph, side_by_side
 from memclean.models.vocabulary import Vocabulary
 
 _BUCKETS = 256
@@ -81,4 +81,4 @@ def graph_weights(folder: Path, trained: Arrays) -> Arrays:
 
     names = [*(name for name in stored if name.startswith(_IN_THE_GRAPH)), *trained]
     layers = sorted({name.rpartition(".")[0] for name in names})
-    return dict(each for layer in layers for each in converted(layer).items())
+    return dict(each for part in side_by_side(converted, layers) for each in part.items())
