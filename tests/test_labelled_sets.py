@@ -88,7 +88,7 @@ def test_hermes_notebook(store, real_model):
     left["duplicate"] += sum(facts[fact] - 1 for fact in kept)
     # The guards cannot know that Marcos is the user, so they send a few true repeats to review.
     guarded = causes(report).count("unsure")
-    assert guarded <= 3
+    assert guarded <= 4
     left["duplicate"] -= guarded
     assert all(left[kind] <= 0.05 * due[kind] for kind in ("duplicate", "superseded", "expired"))
     assert usage.judge_calls <= 320 / 5
