@@ -11,7 +11,6 @@ from memclean.cleaning.probe import probe_request
 from memclean.judges.embedded.cascade import Cascade
 from memclean.judges.embedded.judge import WEIGHTS
 from memclean.judges.embedded.labels import Hint, Kind, Label
-from memclean.language.boilerplate import boilerplate
 from memclean.models.bases import DEBERTA, MINILM
 from memclean.models.deberta import Deberta
 from memclean.models.minilm import shared_minilm
@@ -64,7 +63,7 @@ def test_the_probe_and_the_evaluation_notebooks_are_not_taught() -> None:
     for folder in OWN_SETS.glob("*-notebook"):
         texts = (note["text"] for note in read_lines(folder / "notes.jsonl"))
         # Two writers can hit on one short sentence, or quote one agent's stock prompt.
-        assert taught.isdisjoint((t,) for t in texts if len(t) > 80 and not boilerplate(t))
+        assert taught.isdisjoint((t,) for t in texts if len(t) > 80 and "HEARTBEAT.md" not in t)
 
 
 def test_a_notebooks_marks_give_each_pair_its_labels(tmp_path) -> None:
