@@ -88,6 +88,8 @@ def test_a_true_rewording_passes_the_guards(a: str, b: str) -> None:
         ("His email is a@example.org", "His email is a@example.com", "a@example.org"),
         ("Logs go to /var/log/app", "Logs go to /srv/log/app", "/var/log/app"),
         ("User likes olives", "User does not like olives", "denial"),
+        ("El usuario no trabaja por la tarde", "El usuario trabaja por la mañana", "denial"),
+        ("User runs in the summer", "User doesn't run in the winter", "denial"),
         ("Alice owes Bob money", "Bob owes Alice money", "roles"),
         ("User is allergic to nuts", "Teo is allergic to nuts", "different people"),
         ("Her phone is a Pixel", "Marta's phone is a Pixel", "different people"),

@@ -127,6 +127,8 @@ def _missing_figures(kept: str, removed: str) -> frozenset[str]:
 
 def _is_denied(kept: str, removed: str) -> bool:
     """A rewording may turn "avoids meat" into "doesn't eat meat", but then its words differ too."""
+    if lexicon.denies_the_opening(kept, removed) or lexicon.denies_the_opening(removed, kept):
+        return True
     ours, theirs = (
         [lexicon.denial_and_stems(part, reading(text)) for part in (text, *sentences(text))]
         for text in (removed, kept)

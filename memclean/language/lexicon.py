@@ -60,8 +60,23 @@ def translations(name: str) -> set[str]:
 def denial_and_stems(text: str, language: Language) -> tuple[int, frozenset[str]]:
     """Return how many denials the text has, and the stems of its other words."""
     plain, denials = whole(language.denial).subn("", fold(text))
-    plain = whole(language.auxiliary).sub("", plain)
-    return denials, frozenset(word.removesuffix("s")[:4] for word in words(plain))
+    return denials, frozenset(_stems(plain, language))
+
+
+def denies_the_opening(text: str, other: str) -> bool:
+    """Tell whether the texts start alike, past a word that only the first one denies."""
+
+    def around_denials(text: str) -> list[list[str]]:
+        language = reading(text)
+        return [_stems(part, language) for part in whole(language.denial).split(fold(text))]
+
+    (before, *after), (opening, *_) = around_denials(text), around_denials(other)
+    return bool(after and after[0]) and opening[: len(before) + 1] == [*before, after[0][0]]
+
+
+def _stems(folded: str, language: Language) -> list[str]:
+    plain = whole(language.auxiliary).sub("", folded)
+    return [word.removesuffix("s")[:4] for word in words(plain)]
 
 
 def content_words(text: str, language: Language | None = None) -> list[str]:
